@@ -1,0 +1,1 @@
+"""Maximum likelihood by design: say which parameter varies with which column."""

@@ -1,0 +1,52 @@
+"""Numerical integration and the inversion of tabulated distributions."""
+
+from functools import cache
+
+import numpy as np
+
+from core.model import Array
+
+
+@cache
+def legendre(n: int) -> tuple[Array, Array]:
+    """Gauss–Legendre nodes on (0, 1), and weights that sum to 1."""
+    nodes, weights = np.polynomial.legendre.leggauss(n)
+    return (nodes + 1) / 2, weights / 2
+
+
+def log_grid(first: float, last: float, points: int) -> Array:
+    return first * np.exp(np.arange(points) * (np.log(last / first) / (points - 1)))
+
+
+def grid_points(trials: int) -> int:
+    """A grid fine enough that its error lies far below the sampling noise of so many trials."""
+    return min(max(trials // 100, 320), 8192)
+
+
+def cumulate(density: Array, times: Array) -> Array:
+    """Integrate a density along its last axis, over a log grid, to fourth order."""
+    mass = density * times * np.log(times[1] / times[0])
+    steps = np.zeros_like(mass)
+    inner, outer = mass[..., 1:-2] + mass[..., 2:-1], mass[..., :-3] + mass[..., 3:]
+    steps[..., 2:-1] = np.maximum(13 * inner - outer, 0) / 24  # the ends hold no mass
+    return np.cumsum(steps, axis=-1)
+
+
+def invert(cumulative: Array, values: Array, uniforms: Array) -> Array:
+    """Linear interpolation of `values` at `uniforms`, for a cumulative that runs from 0 to 1.
+
+    Large samples skip most of the binary search with a guide table (Chen & Asau, 1974).
+    """
+    bins = 8 * len(cumulative)
+    if len(uniforms) < 4 * bins:
+        return np.interp(uniforms, cumulative, values)
+    guide = np.searchsorted(cumulative, np.arange(bins + 1) / bins, side="right") - 1
+    guide = np.where(guide[:-1] == guide[1:], guide[:-1], -1)  # -1: a knot lies inside the bin
+    knot = guide[(uniforms * bins).astype(np.intp)]
+    unsure = np.flatnonzero(knot < 0)
+    knot[unsure] = np.searchsorted(cumulative, uniforms[unsure], side="right") - 1
+    slope = np.diff(values) / np.maximum(np.diff(cumulative), 1e-200)
+    result = uniforms - cumulative[knot]
+    result *= slope[knot]
+    result += values[knot]
+    return result

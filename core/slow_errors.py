@@ -1,0 +1,117 @@
+"""Are errors slower than correct responses, and does that hold within cells?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.groups import Groups, fastest_first
+from core.model import Array
+
+MIN_ERRORS = 5
+LEVEL = 0.05  # of the two-sided test, so each direction is called by chance at most 2.5% of the time
+MIN_RESPONDENTS = 5  # to resample them
+RESAMPLES = 2000
+
+
+def gaps(groups: Groups, resp: Array, ascending_rt: Array) -> Array:
+    """Median error time minus median correct time; NaN for a group with too few errors."""
+    errors = groups[resp == 0].sizes
+    enough = (errors >= MIN_ERRORS) & (errors < groups.sizes)
+    used = np.flatnonzero(enough[groups.codes])
+    pairs = Groups((2 * np.cumsum(enough) - 2)[groups.codes[used]] + resp[used], 2 * enough.sum())
+    medians = pairs.quantiles(ascending_rt[used], 0.5)
+    result = np.full(groups.count, np.nan)
+    # Rounding keeps equal medians equal, whichever sums produced them.
+    result[enough] = np.round(medians[0::2] - medians[1::2], 12)
+    return result
+
+
+def summarise(cell_gaps: Array) -> dict[str, float]:
+    known = cell_gaps[~np.isnan(cell_gaps)]
+    if not known.size:
+        return {"gap": np.nan, "share_slower": np.nan, "cells": 0}
+    return {"gap": np.median(known), "share_slower": np.mean(known > 0), "cells": known.size}
+
+
+def ladder(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The gap pooled, then within ever finer cells. A gap made by mixing cells shrinks on the way."""
+    trials = fastest_first(trials)
+    splits = {"condition": list(by)} if by else {}
+    if "item" in trials and list(by) != ["item"]:
+        splits["item"] = ["item"]
+    rungs = {
+        "pooled": [],
+        "within respondent": ["id"],
+        **{f"within {name}": columns for name, columns in splits.items()},
+        **{f"within respondent and {name}": ["id", *columns] for name, columns in splits.items()},
+    }
+    resp, rt = trials["resp"].to_numpy(), trials["rt"].to_numpy()
+    return pd.DataFrame(
+        {"comparison": name, **summarise(gaps(Groups.by(trials, columns), resp, rt))}
+        for name, columns in rungs.items()
+    )
+
+
+@dataclass(frozen=True)
+class Slowing:
+    """How much longer errors take than correct responses of the same cell, as a fraction."""
+
+    cells: list[str]  # the columns that define a cell
+    estimate: float
+    interval: tuple[float, float] | None  # None with too few respondents to resample
+    beyond_chance: bool
+
+
+def slowing(trials: pd.DataFrame, by: Sequence[str], seed: int = 0) -> Slowing | None:
+    """Test errors against correct responses within cells; None if no cell has both.
+
+    Under the simple model a cell's times are exchangeable between its errors and its correct
+    responses, so the difference in mean log time is unbiased however few errors it holds, which a
+    difference of medians isn't. The result is beyond chance if the permutation variance says so
+    and the bootstrap interval over respondents, where there is one, excludes zero.
+    """
+    error = trials["resp"].to_numpy() == 0
+    columns, cells = _finest_useful_cells(trials, by, error)
+    errors = cells.sum(error)
+    weight = errors * (cells.sizes - errors) / cells.sizes
+    if not weight.any():
+        return None
+    log_rt = np.log(trials["rt"].to_numpy())
+    mean, variance = cells.mean_and_variance(log_rt)
+    excess = cells.sum(log_rt * error) - errors * mean  # = weight × (error mean − correct mean)
+    beyond_chance = abs(excess.sum()) > 1.96 * np.sqrt(np.nansum(weight * variance)) + 1e-9
+
+    respondents = Groups.by(trials, ["id"])[cells.members]
+    totals = np.stack([respondents.sum(excess), respondents.sum(weight)])
+    totals = totals[:, totals[1] > 0]
+    interval = _resample(totals, seed) if totals.shape[1] >= MIN_RESPONDENTS else None
+    if interval:
+        beyond_chance &= interval[0] > 0 or interval[1] < 0
+    return Slowing(columns, float(np.expm1(excess.sum() / weight.sum())), interval, beyond_chance)
+
+
+def _finest_useful_cells(
+    trials: pd.DataFrame, by: Sequence[str], error: Array
+) -> tuple[list[str], Groups]:
+    """Items split the cells too, if they repeat enough to leave many errors a correct partner."""
+    columns = ["id", *by]
+    if "item" in trials and "item" not in by:
+        cells = Groups.by(trials, [*columns, "item"])
+        errors = cells.sum(error)
+        if errors[errors < cells.sizes].sum() >= error.sum() / 4:
+            return [*columns, "item"], cells
+    return columns, Groups.by(trials, columns)
+
+
+def _resample(totals: Array, seed: int) -> tuple[float, float]:
+    rng, count = np.random.default_rng(seed), totals.shape[1]
+    sums = np.array(
+        [
+            totals @ np.bincount(rng.integers(count, size=count), minlength=count)
+            for _ in range(RESAMPLES)
+        ]
+    )
+    low, high = np.expm1(np.quantile(sums[:, 0] / sums[:, 1], [LEVEL / 2, 1 - LEVEL / 2]))
+    return float(low), float(high)

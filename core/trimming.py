@@ -1,0 +1,27 @@
+"""The lesson's trimming: set aside fast guesses and the slowest responses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.model import Array, require
+
+
+@dataclass(frozen=True)
+class Trim:
+    """Keep times from `min_rt` seconds up to the percentile that drops `drop_slowest` percent."""
+
+    min_rt: float
+    drop_slowest: float
+
+    def __post_init__(self) -> None:
+        require(0 <= self.min_rt < np.inf, "The fastest time to keep must be 0 seconds or more.")
+        require(0 <= self.drop_slowest < 100, "The slowest share to drop must be from 0 to 99%.")
+
+    def slowest_kept(self, rt: Array) -> float:
+        """The percentile is taken before the fast responses go."""
+        return float(np.quantile(rt, 1 - self.drop_slowest / 100))
+
+
+LESSON_TRIM = Trim(min_rt=0.3, drop_slowest=1)
+NO_TRIM = Trim(min_rt=0, drop_slowest=0)

@@ -1,0 +1,1 @@
+"""Getting trials in and out: the catalogue, downloads, users' files, the task and its rooms."""

@@ -1,0 +1,1 @@
+"""Tables that ship with driftlab. README.md gives their sources and licences."""

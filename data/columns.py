@@ -1,0 +1,214 @@
+"""Propose which columns hold the respondent, the item, the time and correctness."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.model import Array, InputError
+from data.cells import CORRECT, WRONG, Cells, listed
+
+NONE = "none"  # chosen for a role that no column has
+
+TIME = re.compile(r"(^|_)(rts?|latency|(reaction|response|resp)_?times?)(_|$)")
+SUMMARY = re.compile(r"(^|_)(avg|average|mean|median|total|log|z|sd|max|min|prev|previous)(_|$)")
+CORRECTNESS = re.compile(r"(^|_)(correct|corr|acc|accuracy|accurate|correctness|score)$|^correct_")
+RESPONSE = re.compile(r"(^|_)(resp|response|keys?|key_press|keypress|choice|answer)$")
+ANSWER_KEY = re.compile(r"^corr(ect)?_?(ans|answer|resp|response|key|keys)?$|(^|_)cresp$|^expected")
+STIMULUS = re.compile(r"^(stim|stimulus|stim_cat|target|direction|side)$")
+RESPONDENT = re.compile(
+    r"^((subj|subject|sub|participant|person|respondent|ppt|pp|worker|user|student)"
+    r"_?(id|idx|nr|no|num|number|code)?|pid|id)$"
+)
+ITEM = re.compile(r"^(item|question)_?(id|nr|no|number)?$|^word$")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The role of each column. None leaves the choice to `propose`."""
+
+    id: str | None = None
+    item: str | None = None
+    rt: str | None = None
+    resp: str | None = None
+    correct: str | None = None  # the value of `resp` that means correct
+    answer: str | None = None  # or the column that `resp` matches when correct
+    rt_unit: str | None = None
+
+
+class Undecided(InputError):
+    """The user must choose. `so_far` holds what could be told."""
+
+    def __init__(self, cause: str, flags: str, so_far: Columns) -> None:
+        super().__init__(f"{cause} Choose with {flags}.")
+        self.cause, self.so_far = cause, so_far
+
+
+def words(name: str) -> str:
+    """'Reaction Time (ms)' as reaction_time_ms, and 'corrAns' as corr_ans."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", re.sub(r" \(\d+\)$", "", name))
+    return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
+
+
+def is_irw(cells: Cells) -> bool:
+    return {"id", "item", "resp", "rt"} <= {name.casefold() for name in cells.names}
+
+
+def propose(cells: Cells, chosen: Columns, *, angles: bool = False) -> Columns:
+    """Fill in what the user left open, or raise `Undecided` naming the candidates."""
+    names = {name.casefold() for name in cells.names}
+    given = {role: getattr(chosen, role) for role in ("id", "item", "rt", "resp", "answer")}
+    found = {
+        role: NONE if name == NONE and NONE not in names else cells.find(name)
+        for role, name in given.items()
+        if name
+    }
+    if NONE in (found.get("rt"), found.get("resp")):
+        raise InputError("The time and the response each need a column. Name one for both.")
+    columns = replace(chosen, **found)
+    columns = replace(
+        columns,
+        id=columns.id or _respondent(cells),
+        item=columns.item or next(iter(_named(cells, ITEM)), NONE),
+    )
+    rt = columns.rt or _time(cells, columns)
+    columns = replace(columns, rt=rt)
+    timed = cells[rt].numbers > 0
+    if not timed.any():
+        cells[rt].refuse_garbled_numbers()
+        raise Undecided(f"Column '{rt}' holds no response times.", "--rt COLUMN", columns)
+    columns = replace(columns, rt_unit=columns.rt_unit or _unit(cells, rt, timed, columns))
+    if columns.resp:
+        return columns
+    return _angle(cells, columns) if angles else _correctness(cells, timed, columns)
+
+
+def _named(cells: Cells, pattern: re.Pattern[str]) -> list[str]:
+    return [name for name in cells.names if pattern.search(words(name))]
+
+
+def _respondent(cells: Cells) -> str:
+    if is_irw(cells):
+        return cells.find("id")
+    # A bare "id" may number the rows, so any other name comes first.
+    candidates = sorted(_named(cells, RESPONDENT), key=lambda name: words(name) == "id")
+    return next((name for name in candidates if len(cells[name].values) < cells.rows), NONE)
+
+
+def _time(cells: Cells, so_far: Columns) -> str:
+    def variety(name: str) -> int:
+        numbers = cells[name].numbers[:100_000]
+        return len(np.unique(numbers[numbers > 0]))
+
+    def could_be_times(name: str) -> bool:
+        steps = np.diff(cells[name].numbers[cells[name].numbers > 0])
+        return variety(name) >= min(20, cells.rows / 3) and 0.2 < np.mean(steps > 0) < 0.8
+
+    named = [name for name in _named(cells, TIME) if not SUMMARY.search(words(name))]
+    if len(named) > 1:  # stale and instruction-screen times hardly vary
+        most = max(map(variety, named))
+        named = [name for name in named if variety(name) > most / 10] or named
+    exact = [name for name in named if words(name) == "rt"]
+    if len(named) == 1 or (len(exact) == 1 and is_irw(cells)):
+        return (exact or named)[0]
+    if named:
+        raise Undecided(f"The time could be in {listed(named)}.", "--rt COLUMN", so_far)
+    by_value = [name for name in cells.names if variety(name) > 2 and could_be_times(name)]
+    if len(by_value) == 1 and not cells.has_header:
+        return by_value[0]
+    hint = f"by their values {listed(by_value)} might be" if by_value else "no values look like it"
+    raise Undecided(
+        f"No column is named as a response time, and {hint}. Every model here needs times; "
+        f"the columns are {listed(cells.names)}.",
+        "--rt COLUMN",
+        so_far,
+    )
+
+
+def _unit(cells: Cells, rt: str, timed: Array, so_far: Columns) -> str:
+    name, column = words(rt).split("_"), cells[rt]
+    if {"ms", "msec", "milliseconds"} & set(name):
+        return "ms"
+    if {"s", "sec", "secs", "seconds"} & set(name):
+        return "s"
+    medians = {
+        sheet.name: float(np.median(times))
+        for sheet, times, has_time in zip(
+            cells.sheets, cells.by_sheet(column.numbers), cells.by_sheet(timed), strict=True
+        )
+        if len(times := times[has_time])
+    }
+    fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
+    if medians[slowest] > 100 * medians[fastest]:
+        raise InputError(
+            f"{fastest} seems to be in seconds and {slowest} in milliseconds. Convert one of them."
+        )
+    median = np.median(column.numbers[timed])
+    if 100 <= median < 200:
+        raise Undecided(
+            f"The median of '{rt}' is {median:g}, which could be seconds or milliseconds.",
+            "--rt-unit s|ms",
+            so_far,
+        )
+    return "ms" if median >= 200 else "s"
+
+
+def _correctness(cells: Cells, timed: Array, so_far: Columns) -> Columns:
+    def answers(name: str) -> set[str]:
+        return set(cells[name].distinct_answers(timed))
+
+    def is_binary(name: str) -> bool:
+        return bool(answers(name)) and answers(name) <= CORRECT | WRONG
+
+    def matches(pattern: re.Pattern[str]) -> list[tuple[str, str]]:
+        return [
+            (response, key)
+            for response in responses
+            for key in _named(cells, pattern)
+            if key != response and len(answers(response) & answers(key)) >= 2
+        ]
+
+    if is_irw(cells):
+        return replace(so_far, resp=cells.find("resp"))
+    keys = [name for name in _named(cells, ANSWER_KEY) if words(name) not in ("correct", "corr")]
+    responses = [name for name in _named(cells, RESPONSE) if name not in keys and answers(name)]
+    scored = [name for name in _named(cells, CORRECTNESS) if name not in keys and is_binary(name)]
+    # A column that never varies yields to one that does: it may be left over from another screen.
+    scored = [name for name in scored if len(answers(name)) > 1] or scored
+    outcomes = {cells[n].answers.isin(CORRECT).to_numpy()[cells[n].codes[timed]].tobytes() for n in scored}
+    if len(outcomes) == 1:
+        return replace(so_far, resp=scored[0])
+    pairs = matches(ANSWER_KEY)
+    coded = [name for name in responses if answers(name) <= {"0", "1"}]
+    if not scored:
+        if len(pairs) == 1:
+            return replace(so_far, resp=pairs[0][0], answer=pairs[0][1])
+        pairs = pairs or matches(STIMULUS)
+        if len(coded) == 1 and not pairs:
+            return replace(so_far, resp=coded[0])
+        if len(pairs) == 1 and not coded:
+            return replace(so_far, resp=pairs[0][0], answer=pairs[0][1])
+        if responses == [name for name in cells.names if words(name) == "resp"] != [] and not pairs:
+            return replace(so_far, resp=responses[0])
+
+    few_valued = [n for n in cells.names if len(cells[n].values) <= 12 and 2 <= len(answers(n)) <= 3]
+    numeric = [name for name in few_valued if all(a.isdigit() for a in answers(name))]
+    candidates = [
+        *(f"{name} ({' or '.join(sorted(answers(name)))})" for name in scored or coded),
+        *(f"{response} matching {key}" for response, key in pairs),
+    ] or [f"{name} ({' or '.join(sorted(answers(name)))})" for name in numeric or few_valued]
+    cause = f"Correctness could be {listed(candidates)}." if candidates else (
+        f"No column says whether a response was correct; the columns are {listed(cells.names)}."
+    )
+    raise Undecided(cause, "--resp COLUMN, adding --correct VALUE or --answer COLUMN", so_far)
+
+
+def _angle(cells: Cells, so_far: Columns) -> Columns:
+    for wanted in ("resp", "deviation", "error", "response_error", "angle", "response"):
+        if found := [name for name in cells.names if words(name) == wanted]:
+            return replace(so_far, resp=found[0])
+    raise Undecided(
+        f"No column is named as a response angle; the columns are {listed(cells.names)}.",
+        "--resp COLUMN",
+        so_far,
+    )

@@ -1,0 +1,103 @@
+"""Trim a table, filter its rows and choose its conditions, counting every row that goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.groups import Groups
+from core.model import Array, require
+from core.trimming import Trim
+from data.cells import listed
+from data.table import Table, without_unused_levels
+
+MOST_CONDITIONS = 200
+
+
+@dataclass(frozen=True)
+class Selection:
+    """None leaves a choice to the table's recipe."""
+
+    by: tuple[str, ...] | None = None
+    where: tuple[tuple[str, str], ...] = ()  # (column, value); a column's values are alternatives
+    min_rt: float | None = None
+    drop_slowest: float | None = None
+
+
+@dataclass(frozen=True)
+class Selected:
+    table: Table
+    trials: pd.DataFrame
+    by: list[str]
+    where: dict[str, list[str]]
+    trim: Trim
+    slowest_kept: float
+    steps: pd.DataFrame  # what each step removed
+    untrimmed: dict[str, float]
+
+
+def select(table: Table, selection: Selection, also: tuple[str, ...] = ()) -> Selected:
+    """`also` names further columns to keep. Levels that trimming empties stay, to be reported."""
+    recipe, trials = table.recipe, table.trials
+    trim = Trim(
+        recipe.trim.min_rt if selection.min_rt is None else selection.min_rt,
+        recipe.trim.drop_slowest if selection.drop_slowest is None else selection.drop_slowest,
+    )
+    wanted = recipe.by if selection.by is None else selection.by
+    by = [name for name in dict.fromkeys(map(table.find, wanted)) if name != "id"]
+    where = _filters(table, selection)
+    rt, resp = trials["rt"].to_numpy(), trials["resp"].to_numpy()
+    slowest, scored = trim.slowest_kept(rt), recipe.model == "diffusion"
+
+    unwanted = {
+        f"where {column} isn't {' or '.join(values)}": ~trials[column].isin(values).to_numpy()
+        for column, values in where.items()
+    }
+    removals = {
+        "with a time of 0 or less": rt <= 0,
+        f"faster than {trim.min_rt:g} s": rt < trim.min_rt,
+        f"in the slowest {trim.drop_slowest:g}% (over {slowest:.4g} s)": rt > slowest,
+        **unwanted,
+    }
+    steps = [(reason, count, np.nan) for reason, count in table.dropped.items() if count]
+    kept = np.ones(len(rt), dtype=bool)
+    for reason, rows in removals.items():
+        if count := int(np.sum(gone := kept & rows)):
+            steps.append((reason, count, _mean(resp[gone]) if scored else np.nan))
+            kept &= ~rows
+    removed = ", ".join(f"{count:,} {reason}" for reason, count, _ in steps)
+    require(kept.any(), f"No trials are left ({removed}). Trim or filter less, and check the unit.")
+
+    columns = dict.fromkeys(["id", *(["item"] if "item" in trials else []), "resp", "rt", *by, *also])
+    asked_for = ~np.any([np.zeros(len(rt), dtype=bool), *unwanted.values()], axis=0)
+    selected = trials[list(columns)]
+    if not kept.all():
+        selected = without_unused_levels(selected[asked_for])[kept[asked_for]]
+    count = Groups.by(selected, by).count
+    require(
+        count <= MOST_CONDITIONS,
+        f"{' × '.join(by)} has {count:,} levels, and the limit is {MOST_CONDITIONS}. "
+        "Choose a column with fewer.",
+    )
+    fast = rt < trim.min_rt
+    untrimmed = {"median_rt": float(np.median(rt)), "share_fast": _mean(fast), "slowest": slowest}
+    if scored:
+        untrimmed |= {"accuracy": _mean(resp), "accuracy_fast": _mean(resp[fast])}
+    report = pd.DataFrame(steps, columns=["removed", "rows", "accuracy"])
+    return Selected(table, selected, by, where, trim, slowest, report, untrimmed)
+
+
+def _filters(table: Table, selection: Selection) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for wanted, value in selection.where:
+        column = table.find(wanted)
+        levels = list(table.trials[column].cat.categories)
+        spelling = {level.casefold(): level for level in levels}
+        level = value if value in levels else spelling.get(value.casefold())
+        require(level is not None, f"'{column}' is never '{value}'. It holds {listed(levels)}.")
+        where.setdefault(column, []).append(str(level))
+    return where
+
+
+def _mean(values: Array) -> float:
+    return float(values.mean()) if len(values) else np.nan

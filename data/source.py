@@ -1,0 +1,56 @@
+"""Where a table comes from: the catalogue, a room, or someone's own files."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from core.model import require
+from data import catalogue, reading, rooms, task
+from data.cells import Cells
+from data.columns import Columns
+from data.table import Recipe, Table, from_cells
+
+
+@dataclass(frozen=True)
+class Source:
+    """A named table, or `files`. A source reads its files once, however often it is asked."""
+
+    name: str = ""
+    files: tuple[reading.File, ...] = field(default=(), repr=False)
+    limits: reading.Limits = reading.COMMAND_LIMITS
+
+    @property
+    def room(self) -> str | None:
+        is_room = self.name.startswith(rooms.TABLE_PREFIX)
+        return self.name.removeprefix(rooms.TABLE_PREFIX).upper() if is_room else None
+
+    @cached_property
+    def entry(self) -> catalogue.Entry | None:
+        return None if self.files or self.room is not None else catalogue.entry(self.name)
+
+    @property
+    def has_own_columns(self) -> bool:
+        """Whether the columns' roles are the user's to choose."""
+        return bool(self.files) or (self.entry is not None and self.entry.origin == "own")
+
+    def version(self) -> tuple[object, ...]:
+        """Changes whenever a named table's contents do."""
+        if self.room is not None:
+            return rooms.find(self.room).invitation, rooms.attendance(self.room).blocks
+        if self.entry is None or self.entry.path is None:
+            return ()
+        stat = self.entry.path.stat()
+        return str(self.entry.path), stat.st_mtime_ns, stat.st_size
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.entry.cells() if self.entry else Cells(reading.read(self.files, self.limits))
+
+    def table(self, columns: Columns, model: str | None) -> Table:
+        """`model` says what a response is; None leaves that to the table."""
+        if self.room is not None:
+            require(model != "circular", "A room's trials have two choices. Use the diffusion model.")
+            return task.as_table(f"Room {self.room}", rooms.trials(self.room))
+        if self.entry:
+            return self.entry.table(self.cells, columns, model)
+        name = self.files[0].name if len(self.files) == 1 else f"{len(self.files)} files"
+        return from_cells(name, self.cells, columns, Recipe(model=model or "diffusion"))

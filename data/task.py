@@ -1,0 +1,84 @@
+"""The classroom task: its design, and turning what a browser recorded into trials."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.model import require
+from core.trimming import NO_TRIM
+from data.table import Recipe, Table, without_unused_levels
+
+ORDERS = (("speed", "accuracy", "accuracy", "speed"), ("accuracy", "speed", "speed", "accuracy"))
+BLOCKS, TRIALS_PER_BLOCK, PRACTICE_TRIALS = len(ORDERS[0]), 40, 8
+COHERENCES = (15, 30)  # percent of the dots that move together
+ANTICIPATION, DEADLINE = 0.2, 3.0  # seconds
+DIRECTIONS = ("left", "right")
+FIELDS = ("instruction", "coherence", "direction", "response", "rt", "hidden")
+RECIPE = Recipe(NO_TRIM, by=("instruction",), vary=(("alpha", "instruction"), ("v", "coherence")))
+
+
+def checked_block(block: Any, trials: Any) -> list[tuple[Any, ...]]:
+    """A submitted block as rows of block, trial and `FIELDS`."""
+    require(type(block) is int and 0 <= block < BLOCKS, f"A block's number is 0 to {BLOCKS - 1}.")
+    require(
+        isinstance(trials, list) and 0 < len(trials) <= TRIALS_PER_BLOCK,
+        f"A block has 1 to {TRIALS_PER_BLOCK} trials.",
+    )
+    for trial in trials:
+        require(isinstance(trial, dict) and set(trial) == set(FIELDS), f"A trial has {FIELDS}.")
+        answered = trial["response"] in DIRECTIONS and type(trial["rt"]) in (int, float)
+        require(
+            trial["instruction"] in ORDERS[0]
+            and trial["coherence"] in COHERENCES
+            and trial["direction"] in DIRECTIONS
+            and isinstance(trial["hidden"], bool)
+            and (-1 < trial["rt"] < 600 if answered else trial["response"] is trial["rt"] is None),
+            "A trial holds a value that the task can't produce.",
+        )
+    return [(block, i, *(trial[field] for field in FIELDS)) for i, trial in enumerate(trials)]
+
+
+def marked(rows: list[tuple[Any, ...]]) -> pd.DataFrame:
+    """Rows of student, block, trial and `FIELDS`, in the IRW's layout.
+
+    A trial that is left out keeps its row, with no `resp` and its reason in `left_out`.
+    """
+    raw = pd.DataFrame(rows, columns=["id", "block", "trial", *FIELDS])
+    raw = raw.astype({"rt": float, "coherence": int, "hidden": bool})
+    reasons = {
+        "tab hidden": raw["hidden"],
+        "time-out": ~(raw["rt"] <= DEADLINE),
+        "anticipation": raw["rt"] < ANTICIPATION,
+    }
+    left_out = np.select(list(reasons.values()), list(reasons), "")
+    return pd.DataFrame(
+        {
+            "id": raw["id"],
+            "item": raw["instruction"].astype(str) + " " + raw["coherence"].astype(str),
+            "resp": (raw["response"] == raw["direction"]).astype("Int8").mask(left_out != ""),
+            "rt": raw["rt"],
+            "instruction": raw["instruction"],
+            "coherence": raw["coherence"],
+            "direction": raw["direction"],
+            "block": raw["block"] + 1,
+            "trial": raw["trial"] + 1,
+            "left_out": left_out,
+        }
+    )
+
+
+def as_table(name: str, trials: pd.DataFrame) -> Table:
+    usable = trials[trials["left_out"] == ""].drop(columns=["left_out", "trial"])
+    require(len(usable) > 0, "There are no usable trials yet. Finish a block of the task first.")
+    labels = {
+        column: usable[column].astype("category").cat.rename_categories(str)
+        for column in usable.columns.drop(["resp", "rt"])
+    }
+    counts = trials["left_out"].value_counts().drop("", errors="ignore")
+    return Table(
+        name,
+        without_unused_levels(usable.assign(**labels, resp=usable["resp"].astype(np.int8))),
+        RECIPE,
+        {f"marked as {reason}": count for reason, count in counts.items()},
+    )
