@@ -49,7 +49,9 @@ class Analysis:
         accuracy, estimates = self._cells.mean(self.resp), self._estimates
         no_ez = pd.Series(estimates.note, dtype=str)
         no_gap = np.where(accuracy > 0, f"no gap: fewer than {slow_errors.MIN_ERRORS} errors", "")
-        note = no_ez.where(no_ez == "", "no EZ: " + no_ez) + "; " + np.where(np.isnan(gap), no_gap, "")
+        note = (
+            no_ez.where(no_ez == "", "no EZ: " + no_ez) + "; " + np.where(np.isnan(gap), no_gap, "")
+        )
         return self._cells.labels(self.trials, ["id", *self.by]).assign(
             n=self._cells.sizes,
             accuracy=accuracy,

@@ -70,12 +70,16 @@ class CircularDiffusion:
         kappa = np.maximum(self.concentration, 1e-8)
         return self.ter + self.threshold**2 * i1e(kappa) / (kappa * i0e(kappa))
 
-    def mean_deviation(self, target: float = 0.0) -> Array:
-        """Mean absolute angle between the response and a target direction."""
-        nodes, weights = legendre(96)
-        deviation = np.pi * nodes.reshape(-1, *[1] * len(common_shape(*self._parameters)))
-        density = self.angle_pdf(target + deviation) + self.angle_pdf(target - deviation)
-        return np.pi * np.tensordot(weights, deviation * density, axes=1)
+    def mean_deviation(self) -> Array:
+        """Mean absolute angle between the response and the drift, for one parameter set."""
+        nodes, weights = legendre(64)
+        return 2 * np.pi**2 * weights @ (nodes * self.angle_pdf(self.angle + np.pi * nodes))
+
+    def deviation_quantile(self, p: Array) -> Array:
+        """Quantiles of the signed angle between response and drift, for one parameter set."""
+        edges = np.linspace(-np.pi, np.pi, 721)
+        cumulative = np.cumsum(self.angle_pdf(self.angle + (edges[1:] + edges[:-1]) / 2))
+        return np.interp(p, np.append(0, cumulative / cumulative[-1]), edges)
 
     def time_table(self, points: int = 320) -> tuple[Array, Array, Array]:
         """Response times on a grid, with their density and cumulative, for one parameter set."""

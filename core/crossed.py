@@ -11,6 +11,7 @@ diagonal, so it is eliminated and only the smaller factor's is solved.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,8 @@ class Crossing:
     def _margins(self, values: Array) -> tuple[Array, Array]:
         return np.add.reduceat(values, self._row_starts[:-1]), np.bincount(self.columns, values)
 
-    def _table(self, values: Array) -> Array | sparse.csr_array:
+    def _table(self, values: Array) -> Any:
+        """The cells' values as a matrix, sparse if most cells are empty."""
         if len(values) == self.shape[0] * self.shape[1]:
             return values.reshape(self.shape)
         table = sparse.csr_array((values, self.columns, self._row_starts), shape=self.shape)

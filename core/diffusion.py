@@ -53,7 +53,9 @@ class Diffusion:
         store_as_floats(self)
         common_shape(*self._parameters)
         require(self.alpha > 0, "alpha must be positive.")
-        require((self.z > 0) & (self.z < 1), "z is a fraction of alpha: give a value inside 0 to 1.")
+        require(
+            (self.z > 0) & (self.z < 1), "z is a fraction of alpha: give a value inside 0 to 1."
+        )
         for name in ("ter", "eta", "sz", "st"):
             require(getattr(self, name) >= 0, f"{name} can't be negative.")
         require(
@@ -87,8 +89,8 @@ class Diffusion:
     def mean(self) -> Array:
         """Mean response time. With no variability and z = 0.5, ter + alpha/2v · tanh(alpha·v/2)."""
         if np.any(self.eta) or np.any(self.sz):
-            means = np.vectorize(lambda *p: DecisionTable.of(*p, points=2048).mean())
-            return self.ter + means(self.v, self.alpha, self.z, self.eta, self.sz)
+            means = np.vectorize(lambda *walk: DecisionTable.of(*walk).mean())
+            return self.ter + means(self.v, self.alpha, self.z, self.eta, self.sz, 2048)
         pull, z = self.v * self.alpha, self.z
         near_zero = np.abs(pull) < 1e-5
         decision = np.where(

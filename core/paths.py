@@ -22,7 +22,7 @@ INSET = 0.5826 * np.sqrt(np.diff(UNIT_TIMES, prepend=0))
 
 @dataclass(frozen=True)
 class Paths:
-    """`position` is path × step. A path is on its boundary at step `last`, and means nothing after."""
+    """`position` is path × step. A path reaches its boundary at step `last` and ends there."""
 
     times: Array
     position: Array

@@ -29,7 +29,9 @@ class Recovery:
 
     def first(self, trials: int) -> "Recovery":
         """The same run, had it stopped after this many trials per respondent."""
-        return _estimate(self.truth, Trials(self.trials.resp[:, :trials], self.trials.rt[:, :trials]))
+        return _estimate(
+            self.truth, Trials(self.trials.resp[:, :trials], self.trials.rt[:, :trials])
+        )
 
 
 def simulate(respondents: int, trials: int, eta: float, seed: int) -> Recovery:

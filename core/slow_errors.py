@@ -10,7 +10,9 @@ from core.groups import Groups, fastest_first
 from core.model import Array
 
 MIN_ERRORS = 5
-LEVEL = 0.05  # of the two-sided test, so each direction is called by chance at most 2.5% of the time
+LEVEL = (
+    0.05  # of the two-sided test, so each direction is called by chance at most 2.5% of the time
+)
 MIN_RESPONDENTS = 5  # to resample them
 RESAMPLES = 2000
 
@@ -28,6 +30,11 @@ def gaps(groups: Groups, resp: Array, ascending_rt: Array) -> Array:
     return result
 
 
+def pooled_gap(resp: Array, rt: Array) -> float:
+    order = np.argsort(rt)
+    return float(gaps(Groups(np.zeros(len(rt), dtype=np.intp), 1), resp[order], rt[order])[0])
+
+
 def summarise(cell_gaps: Array) -> dict[str, float]:
     known = cell_gaps[~np.isnan(cell_gaps)]
     if not known.size:
@@ -36,10 +43,10 @@ def summarise(cell_gaps: Array) -> dict[str, float]:
 
 
 def ladder(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """The gap pooled, then within ever finer cells. A gap made by mixing cells shrinks on the way."""
+    """The gap pooled, then within ever finer cells. One made by mixing cells shrinks."""
     trials = fastest_first(trials)
     splits = {"condition": list(by)} if by else {}
-    if "item" in trials and list(by) != ["item"]:
+    if "item" in trials and len(trials["item"].cat.categories) > 1 and list(by) != ["item"]:
         splits["item"] = ["item"]
     rungs = {
         "pooled": [],
@@ -62,6 +69,7 @@ class Slowing:
     estimate: float
     interval: tuple[float, float] | None  # None with too few respondents to resample
     beyond_chance: bool
+    clear_conditions: Array  # the estimates of those conditions that lie far beyond chance
 
 
 def slowing(trials: pd.DataFrame, by: Sequence[str], seed: int = 0) -> Slowing | None:
@@ -81,7 +89,12 @@ def slowing(trials: pd.DataFrame, by: Sequence[str], seed: int = 0) -> Slowing |
     log_rt = np.log(trials["rt"].to_numpy())
     mean, variance = cells.mean_and_variance(log_rt)
     excess = cells.sum(log_rt * error) - errors * mean  # = weight × (error mean − correct mean)
-    beyond_chance = abs(excess.sum()) > 1.96 * np.sqrt(np.nansum(weight * variance)) + 1e-9
+    noise = np.nan_to_num(weight * variance) + 1e-18
+    beyond_chance = bool(abs(excess.sum()) > 1.96 * np.sqrt(noise.sum()))
+
+    conditions = Groups.by(trials, by)[cells.members]  # their effects might cancel in the total
+    clear = np.abs(conditions.sum(excess)) > 3.5 * np.sqrt(conditions.sum(noise))
+    by_condition = np.expm1(conditions.sum(excess)[clear] / conditions.sum(weight)[clear])
 
     respondents = Groups.by(trials, ["id"])[cells.members]
     totals = np.stack([respondents.sum(excess), respondents.sum(weight)])
@@ -89,7 +102,8 @@ def slowing(trials: pd.DataFrame, by: Sequence[str], seed: int = 0) -> Slowing |
     interval = _resample(totals, seed) if totals.shape[1] >= MIN_RESPONDENTS else None
     if interval:
         beyond_chance &= interval[0] > 0 or interval[1] < 0
-    return Slowing(columns, float(np.expm1(excess.sum() / weight.sum())), interval, beyond_chance)
+    estimate = float(np.expm1(excess.sum() / weight.sum()))
+    return Slowing(columns, estimate, interval, beyond_chance, by_condition)
 
 
 def _finest_useful_cells(
@@ -97,7 +111,7 @@ def _finest_useful_cells(
 ) -> tuple[list[str], Groups]:
     """Items split the cells too, if they repeat enough to leave many errors a correct partner."""
     columns = ["id", *by]
-    if "item" in trials and "item" not in by:
+    if "item" in trials and len(trials["item"].cat.categories) > 1 and "item" not in by:
         cells = Groups.by(trials, [*columns, "item"])
         errors = cells.sum(error)
         if errors[errors < cells.sizes].sum() >= error.sum() / 4:

@@ -17,12 +17,14 @@ HEADLINES = {
     "not_one_decision": "These responses are not single fast decisions. EZ returns numbers, "
     "but they don't have the model's meaning.",
     "near_chance": "Accuracy is too close to chance for EZ to tell drift from caution.",
+    "mixed_errors": "Errors are slow in some conditions and fast in others, and the simple model "
+    "can produce neither. Drift and start probably both vary from trial to trial.",
     "slow_errors": "These data have slow errors, which the simple model can't produce. "
     "Drift probably varies from trial to trial, and EZ will put it too low.",
     "fast_errors": "These data have fast errors, which the simple model can't produce. "
     "The start may vary from trial to trial, or some responses may be guesses.",
     "too_few_trials": "There are too few trials in each cell to trust EZ's estimates.",
-    "impossible_estimates": "Too many of EZ's estimates are impossible or missing to trust the rest.",
+    "impossible_estimates": "Too many of EZ's estimates are impossible or missing to trust it.",
     "roughly_fits": "The simple diffusion model roughly fits these data, "
     "so EZ is a fair first look.",
 }
@@ -95,9 +97,19 @@ def _error_speed(slowing: Slowing | None) -> Evidence:
         reading = f"That is more than chance, but under {SMALLEST_SLOWING:.0%} it matters little."
     else:
         reading = "That could be chance."
+    concern = ("slow_errors" if slower else "fast_errors") if matters else None
+    fastest, slowest = (
+        slowing.clear_conditions.min(initial=0),
+        slowing.clear_conditions.max(initial=0),
+    )
+    if fastest < 0 < slowest:
+        reading = (
+            f"That averages conditions that clearly differ, from {fastest:+.1%} to {slowest:+.1%}."
+        )
+        concern = "mixed_errors" if min(-fastest, slowest) >= SMALLEST_SLOWING else concern
     return Evidence(
         "Error speed",
         f"Within each {cell}, errors take {abs(slowing.estimate):.1%} "
         f"{'more' if slower else 'less'} time than correct responses ({spread}). {reading}",
-        ("slow_errors" if slower else "fast_errors") if matters else None,
+        concern,
     )

@@ -46,7 +46,7 @@ def decision_quantile(log_odds: Values, v: Values, alpha: Values) -> Array:
     return alpha * alpha * in_blocks(_look_up, log_odds, np.abs(v * alpha))
 
 
-def trials(v: Array, alpha: Array, ter: Array, uniforms: Array) -> Trials:
+def trials(v: Values, alpha: Values, ter: Values, uniforms: Array) -> Trials:
     """Map two uniforms per trial to its response and time, continuously in the parameters."""
     correct = uniforms[0] * (1 + np.exp(-v * alpha)) < 1
     log_odds = np.log((uniforms[1] + 1e-300) / (1 - uniforms[1]))

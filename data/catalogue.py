@@ -95,7 +95,9 @@ def _add_coherence(table: Table) -> Table:
 
 def _add_difficulty(table: Table) -> Table:
     distance = np.abs(_item_numbers(table)[1].to_numpy() - 16)
-    difficulty = pd.Categorical.from_codes(np.digitize(distance, [4, 8]), ["hard", "medium", "easy"])
+    difficulty = pd.Categorical.from_codes(
+        np.digitize(distance, [4, 8]), ["hard", "medium", "easy"]
+    )
     return replace(table, trials=table.trials.assign(difficulty=difficulty))
 
 
@@ -110,14 +112,14 @@ BUILT_IN = [
         "speed_acc",
         "Lexical decision, for speed or for accuracy",
         "bundled",
-        "Wagenmakers, Ratcliff, Gomez & McKoon (2008), from the R package rtdists (GPL 3 or later).",
+        "Wagenmakers, Ratcliff, Gomez & McKoon (2008), from the R package rtdists (GPL 3+).",
         Recipe(LESSON_TRIM, by=("instruction",), vary=(("alpha", "instruction"),)),
     ),
     Entry(
         "rr98_accuracy",
         "Brightness judgements",
         "bundled",
-        "Ratcliff & Rouder (1998), from the R package rtdists (GPL 3 or later). "
+        "Ratcliff & Rouder (1998), from the R package rtdists (GPL 3+). "
         "Each session of its three observers counts as a respondent.",
         Recipe(NO_TRIM, by=("difficulty",), vary=(("v", "difficulty"),)),
         _add_difficulty,

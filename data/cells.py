@@ -12,7 +12,21 @@ import pyarrow.compute as pc
 from core.model import Array, InputError
 from data.delimited import Sheet
 
-MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "missing", ".", "-", "--", "[]"]
+MISSING = [
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "undefined",
+    "missing",
+    ".",
+    "-",
+    "--",
+    "[]",
+]
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 GROUPED = r"^[1-9]\d{0,2}([.,]\d{3})+$"
 CORRECT = {"1", "true", "t", "yes", "y", "correct", "corr", "wahr", "vrai"}
@@ -131,7 +145,9 @@ class Cells:
         by_key = {str(i): name for i, name in enumerate(self.names, start=1)}
         by_key |= {name.casefold(): name for name in self.names}
         if wanted.strip().casefold() not in by_key:
-            raise InputError(f"There is no column '{wanted}'. The columns are {listed(self.names)}.")
+            raise InputError(
+                f"There is no column '{wanted}'. The columns are {listed(self.names)}."
+            )
         return by_key[wanted.strip().casefold()]
 
     def by_sheet(self, by_row: Array) -> list[Array]:
@@ -153,7 +169,7 @@ class Cells:
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
-            chunks = []
+            chunks: list[pa.Array] = []
             for sheet, names in zip(self.sheets, self._spellings, strict=True):
                 own = names.get(name.casefold())
                 chunks += sheet.columns[own].chunks if own else [pa.repeat("", len(sheet.columns))]

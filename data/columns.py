@@ -102,7 +102,7 @@ def _time(cells: Cells, so_far: Columns) -> str:
 
     def could_be_times(name: str) -> bool:
         steps = np.diff(cells[name].numbers[cells[name].numbers > 0])
-        return variety(name) >= min(20, cells.rows / 3) and 0.2 < np.mean(steps > 0) < 0.8
+        return variety(name) >= min(20, cells.rows / 3) and 0.2 < float(np.mean(steps > 0)) < 0.8
 
     named = [name for name in _named(cells, TIME) if not SUMMARY.search(words(name))]
     if len(named) > 1:  # stale and instruction-screen times hardly vary
@@ -132,11 +132,11 @@ def _unit(cells: Cells, rt: str, timed: Array, so_far: Columns) -> str:
     if {"s", "sec", "secs", "seconds"} & set(name):
         return "s"
     medians = {
-        sheet.name: float(np.median(times))
+        sheet.name: float(np.median(times[has_time]))
         for sheet, times, has_time in zip(
             cells.sheets, cells.by_sheet(column.numbers), cells.by_sheet(timed), strict=True
         )
-        if len(times := times[has_time])
+        if has_time.any()
     }
     fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
     if medians[slowest] > 100 * medians[fastest]:
@@ -175,7 +175,9 @@ def _correctness(cells: Cells, timed: Array, so_far: Columns) -> Columns:
     scored = [name for name in _named(cells, CORRECTNESS) if name not in keys and is_binary(name)]
     # A column that never varies yields to one that does: it may be left over from another screen.
     scored = [name for name in scored if len(answers(name)) > 1] or scored
-    outcomes = {cells[n].answers.isin(CORRECT).to_numpy()[cells[n].codes[timed]].tobytes() for n in scored}
+    outcomes = {
+        cells[n].answers.isin(CORRECT).to_numpy()[cells[n].codes[timed]].tobytes() for n in scored
+    }
     if len(outcomes) == 1:
         return replace(so_far, resp=scored[0])
     pairs = matches(ANSWER_KEY)
@@ -191,14 +193,20 @@ def _correctness(cells: Cells, timed: Array, so_far: Columns) -> Columns:
         if responses == [name for name in cells.names if words(name) == "resp"] != [] and not pairs:
             return replace(so_far, resp=responses[0])
 
-    few_valued = [n for n in cells.names if len(cells[n].values) <= 12 and 2 <= len(answers(n)) <= 3]
+    few_valued = [
+        n for n in cells.names if len(cells[n].values) <= 12 and 2 <= len(answers(n)) <= 3
+    ]
     numeric = [name for name in few_valued if all(a.isdigit() for a in answers(name))]
     candidates = [
         *(f"{name} ({' or '.join(sorted(answers(name)))})" for name in scored or coded),
         *(f"{response} matching {key}" for response, key in pairs),
     ] or [f"{name} ({' or '.join(sorted(answers(name)))})" for name in numeric or few_valued]
-    cause = f"Correctness could be {listed(candidates)}." if candidates else (
-        f"No column says whether a response was correct; the columns are {listed(cells.names)}."
+    cause = (
+        f"Correctness could be {listed(candidates)}."
+        if candidates
+        else (
+            f"No column says whether a response was correct; the columns are {listed(cells.names)}."
+        )
     )
     raise Undecided(cause, "--resp COLUMN, adding --correct VALUE or --answer COLUMN", so_far)
 

@@ -49,7 +49,9 @@ def parse(name: str, text: str) -> Sheet:
     require(bool(text) and not text.isspace(), "the file is empty.")
     require("\0" not in text, "this isn't a text table. Use CSV, TSV, gzip, xlsx or Parquet.")
     sample = list(islice(io.StringIO(text[: 2 * LONGEST_LINE], newline=""), SAMPLE_LINES))
-    require(max(map(len, sample)) < LONGEST_LINE, "a line is over 1 MB long, so this isn't a table.")
+    require(
+        max(map(len, sample)) < LONGEST_LINE, "a line is over 1 MB long, so this isn't a table."
+    )
     separator = max(SEPARATORS, key=lambda candidate: _agreement(sample, candidate))
     require(
         _agreement(sample, separator) > 0,
@@ -143,7 +145,9 @@ def _columns(body: str, separator: str, width: int) -> list[Any]:
     table = pyarrow.csv.read_csv(
         pa.BufferReader(body.encode()),
         pyarrow.csv.ReadOptions(column_names=names, block_size=4 * LONGEST_LINE, use_threads=False),
-        pyarrow.csv.ParseOptions(separator, newlines_in_values=True, invalid_row_handler=set_aside),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     padded = [_pad(text, separator, width) for text in uneven]

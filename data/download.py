@@ -30,12 +30,18 @@ def resolve(name_or_address: str) -> tuple[Entry, str]:
     """What `driftlab fetch` was asked for, and where to get it."""
     if "://" not in name_or_address:
         return catalogue.entry(name_or_address), address_of(name_or_address)
-    found = re.search(r"[^/]+\.(\w+)(:\w+)?/rows$", unquote(urlsplit(name_or_address).path), re.ASCII)
+    found = re.search(
+        r"[^/]+\.(\w+)(:\w+)?/rows$", unquote(urlsplit(name_or_address).path), re.ASCII
+    )
     if not found:
         raise InputError(f"That isn't an IRW table's address. They look like {address_of('NAME')}")
-    address = name_or_address.partition("?")[0].replace(settings.DEFAULT_IRW_URL, settings.irw_url())
+    address = name_or_address.partition("?")[0].replace(
+        settings.DEFAULT_IRW_URL, settings.irw_url()
+    )
     known = catalogue.entries().get(found[1], catalogue.fetched(found[1]))
-    require(known.origin != "own", f"Your own file is already called {known.name}. Rename it first.")
+    require(
+        known.origin != "own", f"Your own file is already called {known.name}. Rename it first."
+    )
     return known, f"{address}?format=csv"
 
 

@@ -9,11 +9,11 @@ FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"  # what a spreadsheet would run
 NEGATIVE_NUMBER = r"^-\d+\.?\d*$"
 
 
-def to_csv(table: pd.DataFrame, *, header: bool = True) -> str:
+def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     text_columns = table.select_dtypes(exclude=["number", "bool"])
     safe = table.assign(**{name: _as_text(column) for name, column in text_columns.items()})
-    names = list(_as_text(table.columns.to_series())) if header else False
+    names = list(_as_text(table.columns.to_series()))
     return safe.to_csv(index=False, header=names, float_format="%.10g", lineterminator="\n")
 
 

@@ -62,7 +62,9 @@ def follows_recipe(selected: Selected) -> bool:
     return selected.trim == selected.table.recipe.trim and not selected.where
 
 
-def lesson(selected: Selected, analysis: Analysis, measures: pd.DataFrame | None) -> pd.DataFrame | None:
+def lesson(
+    selected: Selected, analysis: Analysis, measures: pd.DataFrame | None
+) -> pd.DataFrame | None:
     """None unless this is one of the lesson's tables, cut as the lesson cuts it."""
     name = selected.table.name
     as_published = follows_recipe(selected) and tuple(selected.by) == selected.table.recipe.by

@@ -111,7 +111,9 @@ def _parquet(name: str, content: bytes, budget: _Budget) -> Sheet:
     require(meta.num_columns <= MOST_COLUMNS, f"it has more than {MOST_COLUMNS:,} columns.")
     stored = sum(meta.row_group(i).total_byte_size for i in range(meta.num_row_groups))
     budget.spend(max(stored, meta.num_rows * meta.num_columns), meta.num_rows)
-    flat = [field.name for field in meta.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
+    flat = [
+        field.name for field in meta.schema.to_arrow_schema() if not pa.types.is_nested(field.type)
+    ]
     table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=flat).read(flat)
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
         if pa.types.is_dictionary(chunk.type):  # a long text repeated is small until expanded

@@ -7,7 +7,7 @@ import hashlib
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -43,8 +43,8 @@ MIGRATIONS = [
 
 
 class NoSuchRoom(InputError):
-    def __init__(self) -> None:
-        super().__init__("There is no room with that code. Check it against the screen.")
+    def __init__(self, message: str = "There is no room with that code. Check it and retype it."):
+        super().__init__(message)
 
 
 class RoomClosed(InputError):
@@ -90,7 +90,9 @@ def _transaction(*, write: bool = False) -> Iterator[sqlite3.Connection]:
             yield db
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise StorageError(f"Rooms need a writable data folder with free space ({cause}).") from None
+        raise StorageError(
+            f"Rooms need a writable data folder with free space ({cause})."
+        ) from None
 
 
 def _version(db: sqlite3.Connection) -> int:
@@ -158,7 +160,8 @@ def update(code: str, *, closed: bool | None = None, shared: bool | None = None)
     with _transaction(write=True) as db:
         _room(db, code)
         db.execute(
-            "UPDATE rooms SET closed = ifnull(?, closed), shared = ifnull(?, shared) WHERE code = ?",
+            "UPDATE rooms SET closed = ifnull(?, closed), shared = ifnull(?, shared) "
+            "WHERE code = ?",
             [closed, shared, code],
         )
 
@@ -168,11 +171,11 @@ def delete(code: str) -> None:
         db.execute("DELETE FROM rooms WHERE code = ?", [code])
 
 
-def membership(code: str, token: str) -> tuple[Room, int]:
-    """The room and this student's number in it."""
-    with _transaction() as db:
-        number = _member(db, code, token)
-        return _room(db, code), number
+def look_up(code: str, token: str) -> tuple[Room | None, bool]:
+    """The room if there is one, and whether this student has joined it."""
+    with _transaction() as db, suppress(NoSuchRoom):
+        return _room(db, code), _student(db, code, token) is not None
+    return None, False
 
 
 def join(code: str, token: str) -> tuple[Room, int]:
@@ -183,7 +186,9 @@ def join(code: str, token: str) -> tuple[Room, int]:
         if number is None:
             if room.closed:
                 raise RoomClosed
-            number = 1 + db.execute("SELECT count(*) FROM students WHERE room = ?", [code]).fetchone()[0]
+            number = (
+                1 + db.execute("SELECT count(*) FROM students WHERE room = ?", [code]).fetchone()[0]
+            )
             require(number <= MOST_STUDENTS, f"This room is full, with {MOST_STUDENTS:,} students.")
             db.execute("INSERT INTO students VALUES (?, ?, ?)", [code, number, _hashed(token)])
         return room, number
@@ -210,7 +215,9 @@ def add_vote(code: str, token: str, question: str, choice: int) -> None:
         number = _member(db, code, token)
         if _room(db, code).closed:
             raise RoomClosed
-        db.execute("INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?)", [code, question, number, choice])
+        db.execute(
+            "INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?)", [code, question, number, choice]
+        )
 
 
 def votes(code: str) -> dict[tuple[str, int], int]:

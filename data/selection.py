@@ -8,8 +8,7 @@ import pandas as pd
 from core.groups import Groups
 from core.model import Array, require
 from core.trimming import Trim
-from data.cells import listed
-from data.table import Table, without_unused_levels
+from data.table import Recipe, Table, without_unused_levels
 
 MOST_CONDITIONS = 200
 
@@ -22,6 +21,12 @@ class Selection:
     where: tuple[tuple[str, str], ...] = ()  # (column, value); a column's values are alternatives
     min_rt: float | None = None
     drop_slowest: float | None = None
+
+    def trim(self, recipe: Recipe) -> Trim:
+        return Trim(
+            recipe.trim.min_rt if self.min_rt is None else self.min_rt,
+            recipe.trim.drop_slowest if self.drop_slowest is None else self.drop_slowest,
+        )
 
 
 @dataclass(frozen=True)
@@ -39,13 +44,12 @@ class Selected:
 def select(table: Table, selection: Selection, also: tuple[str, ...] = ()) -> Selected:
     """`also` names further columns to keep. Levels that trimming empties stay, to be reported."""
     recipe, trials = table.recipe, table.trials
-    trim = Trim(
-        recipe.trim.min_rt if selection.min_rt is None else selection.min_rt,
-        recipe.trim.drop_slowest if selection.drop_slowest is None else selection.drop_slowest,
-    )
+    trim = selection.trim(recipe)
     wanted = recipe.by if selection.by is None else selection.by
     by = [name for name in dict.fromkeys(map(table.find, wanted)) if name != "id"]
-    where = _filters(table, selection)
+    where: dict[str, list[str]] = {}
+    for column, value in (table.level(*pair) for pair in selection.where):
+        where.setdefault(column, []).append(value)
     rt, resp = trials["rt"].to_numpy(), trials["resp"].to_numpy()
     slowest, scored = trim.slowest_kept(rt), recipe.model == "diffusion"
 
@@ -68,7 +72,9 @@ def select(table: Table, selection: Selection, also: tuple[str, ...] = ()) -> Se
     removed = ", ".join(f"{count:,} {reason}" for reason, count, _ in steps)
     require(kept.any(), f"No trials are left ({removed}). Trim or filter less, and check the unit.")
 
-    columns = dict.fromkeys(["id", *(["item"] if "item" in trials else []), "resp", "rt", *by, *also])
+    columns = dict.fromkeys(
+        ["id", *(["item"] if "item" in trials else []), "resp", "rt", *by, *also]
+    )
     asked_for = ~np.any([np.zeros(len(rt), dtype=bool), *unwanted.values()], axis=0)
     selected = trials[list(columns)]
     if not kept.all():
@@ -85,18 +91,6 @@ def select(table: Table, selection: Selection, also: tuple[str, ...] = ()) -> Se
         untrimmed |= {"accuracy": _mean(resp), "accuracy_fast": _mean(resp[fast])}
     report = pd.DataFrame(steps, columns=["removed", "rows", "accuracy"])
     return Selected(table, selected, by, where, trim, slowest, report, untrimmed)
-
-
-def _filters(table: Table, selection: Selection) -> dict[str, list[str]]:
-    where: dict[str, list[str]] = {}
-    for wanted, value in selection.where:
-        column = table.find(wanted)
-        levels = list(table.trials[column].cat.categories)
-        spelling = {level.casefold(): level for level in levels}
-        level = value if value in levels else spelling.get(value.casefold())
-        require(level is not None, f"'{column}' is never '{value}'. It holds {listed(levels)}.")
-        where.setdefault(column, []).append(str(level))
-    return where
 
 
 def _mean(values: Array) -> float:

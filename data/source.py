@@ -48,7 +48,9 @@ class Source:
     def table(self, columns: Columns, model: str | None) -> Table:
         """`model` says what a response is; None leaves that to the table."""
         if self.room is not None:
-            require(model != "circular", "A room's trials have two choices. Use the diffusion model.")
+            require(
+                model != "circular", "A room's trials have two choices. Use the diffusion model."
+            )
             return task.as_table(f"Room {self.room}", rooms.trials(self.room))
         if self.entry:
             return self.entry.table(self.cells, columns, model)

@@ -34,7 +34,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Table:
-    """`trials` has `resp`, `rt` in seconds, and categorical `id`, optional `item` and conditions."""
+    """`trials` has `resp`, `rt` (s), and categorical `id`, optional `item` and conditions."""
 
     name: str
     trials: pd.DataFrame
@@ -42,6 +42,7 @@ class Table:
     dropped: dict[str, int]  # rows so far, by reason
     notes: list[str] = field(default_factory=list)  # how the columns were read
     columns: Columns = field(default_factory=Columns)
+    headings: list[str] = field(default_factory=list)  # every column of the file
     other_names: dict[str, str] = field(default_factory=dict)  # the file's name → the table's
     measurements: dict[str, int] = field(default_factory=dict)  # number of distinct values
 
@@ -63,6 +64,15 @@ class Table:
         choices = f"Choose from {listed(self.conditions)}" if self.conditions else "It has none"
         raise InputError(f"{self.name} has no condition column '{wanted}'. {choices}.")
 
+    def level(self, wanted: str, value: str) -> tuple[str, str]:
+        """The column and the value that the user means."""
+        column = self.find(wanted)
+        levels = list(self.trials[column].cat.categories)
+        spelling = {level.casefold(): level for level in levels}
+        level = value if value in levels else spelling.get(value.casefold())
+        require(level is not None, f"'{column}' is never '{value}'. It holds {listed(levels)}.")
+        return column, str(level)
+
 
 def from_cells(name: str, cells: Cells, chosen: Columns, recipe: Recipe) -> Table:
     """Read each column in its role, and drop and count the rows that hold no trial."""
@@ -72,7 +82,9 @@ def from_cells(name: str, cells: Cells, chosen: Columns, recipe: Recipe) -> Tabl
     roles = {"id": columns.id, "item": columns.item, "rt": columns.rt, "resp": columns.resp}
     for column in {*roles.values(), columns.answer or NONE} - {NONE}:
         lacking = cells.lacking(column)
-        require(not lacking, f"Column '{column}' is missing from {listed(lacking)}. Rename it there.")
+        require(
+            not lacking, f"Column '{column}' is missing from {listed(lacking)}. Rename it there."
+        )
 
     time = cells[columns.rt]
     time.refuse_garbled_numbers()
@@ -118,7 +130,9 @@ def from_cells(name: str, cells: Cells, chosen: Columns, recipe: Recipe) -> Tabl
         f"Times: '{columns.rt}', in {'milliseconds' if columns.rt_unit == 'ms' else 'seconds'}.",
         meaning,
     ]
-    return Table(name, trials, recipe, dropped, notes, columns, other_names, measurements)
+    return Table(
+        name, trials, recipe, dropped, notes, columns, cells.names, other_names, measurements
+    )
 
 
 def without_unused_levels(trials: pd.DataFrame) -> pd.DataFrame:
@@ -126,7 +140,9 @@ def without_unused_levels(trials: pd.DataFrame) -> pd.DataFrame:
         used = np.bincount(labels.codes, minlength=len(labels.categories)) > 0
         if used.all():
             return labels
-        return pd.Categorical.from_codes((np.cumsum(used) - 1)[labels.codes], labels.categories[used])
+        return pd.Categorical.from_codes(
+            (np.cumsum(used) - 1)[labels.codes], labels.categories[used]
+        )
 
     columns = {
         name: trimmed(column.array) if column.dtype == "category" else column.to_numpy()
@@ -180,11 +196,14 @@ def _angles(cells: Cells, columns: Columns, timed: Array) -> tuple[Array, str]:
         cause = f"'{response.name}' doesn't hold angles, which the circular model needs."
         raise Undecided(cause, "--resp COLUMN, or use --model diffusion", columns)
     largest = np.abs(angles).max()
-    require(largest <= 360, f"'{response.name}' reaches {largest:g}, which is no angle. Empty that cell.")
+    require(
+        largest <= 360,
+        f"'{response.name}' reaches {largest:g}, which is no angle. Empty that cell.",
+    )
     if largest > 2 * np.pi + 0.01:
         require(
             np.median(np.abs(angles)) > 1 and np.mean(np.abs(angles) > 2 * np.pi) > 0.1,
-            f"'{response.name}' looks like radians but reaches {largest:g}. Give angles in radians.",
+            f"'{response.name}' looks like radians but reaches {largest:g}. Check that cell.",
         )
         return np.radians(response.numbers), f"Angles: '{response.name}', in degrees."
     return response.numbers, f"Angles: '{response.name}', in radians."
@@ -194,5 +213,5 @@ def _refuse_signed_times(rt: Array, resp: Array, name: str) -> None:
     errors = rt[resp == 0]
     require(
         len(np.unique(errors[errors < 0])) <= 2 or np.mean(errors < 0) < 0.9,
-        f"The errors in '{name}' have negative times, as in HDDM's signed coding. Remove the signs.",
+        f"The errors in '{name}' have negative times, as HDDM codes them. Remove the signs.",
     )

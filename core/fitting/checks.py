@@ -24,14 +24,18 @@ def against_data(fit: Fit, by: Sequence[str], window: tuple[float, float]) -> pd
     known = np.flatnonzero(~np.isnan(fit.parameters["ter"]))
     trials = fit.trials.take(known)
     conditions = Groups.by(trials, by)
-    observed = _summaries(fit, conditions, Trials(trials["resp"].to_numpy(), trials["rt"].to_numpy()))
+    observed = _summaries(
+        fit, conditions, Trials(trials["resp"].to_numpy(), trials["rt"].to_numpy())
+    )
 
     replayed = np.tile(np.arange(len(known)), -(-SIMULATED_TRIALS // len(known)))
     model = fit.design.family.model(**{p: x[known][replayed] for p, x in fit.parameters.items()})
     sample = model.sample(len(replayed), np.random.default_rng(0))
     kept = np.argsort(sample.rt)
     kept = kept[(sample.rt[kept] >= window[0]) & (sample.rt[kept] <= window[1])]
-    predicted = _summaries(fit, conditions[replayed[kept]], Trials(sample.resp[kept], sample.rt[kept]))
+    predicted = _summaries(
+        fit, conditions[replayed[kept]], Trials(sample.resp[kept], sample.rt[kept])
+    )
 
     labels = conditions.labels(trials, by)
     parts = [
@@ -70,7 +74,9 @@ def _summaries(
         p = QUANTILES[:, None]
         # One binomial standard error either side, read off the order statistics
         shift = np.array([-1, 0, 1])[:, None, None] * np.sqrt(p * (1 - p) / (some.sizes + 1))
-        low, value, high = enough * some.quantiles(trials.rt[trials.resp == resp], (p + shift).clip(0, 1))
+        low, value, high = enough * some.quantiles(
+            trials.rt[trials.resp == resp], (p + shift).clip(0, 1)
+        )
         for i, quantile in enumerate(QUANTILES):
             summaries[f"{outcome} time", quantile] = value[i], (high[i] - low[i]) / 2
     return summaries

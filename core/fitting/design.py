@@ -67,7 +67,9 @@ class Design:
 
     def __str__(self) -> str:
         parts = [
-            f"{name} by {' × '.join(columns)}" if (columns := self.columns_of(name)) else f"{name} free"
+            f"{name} by {' × '.join(columns)}"
+            if (columns := self.columns_of(name))
+            else f"{name} free"
             for name in self.parameters
             if self.columns_of(name) or self.family.parameters[name].optional
         ]

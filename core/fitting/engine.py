@@ -48,7 +48,9 @@ def fit(
     for index in coefficients.of_trial.values():
         used[people.codes, index] = True
     k, n = used.sum(axis=1), people.sizes
-    fitted = np.flatnonzero((n >= TRIALS_PER_COEFFICIENT * k) & (slowest > people.quantiles(rt, 0.0)))
+    fitted = np.flatnonzero(
+        (n >= TRIALS_PER_COEFFICIENT * k) & (slowest > people.quantiles(rt, 0.0))
+    )
 
     search = _Search(design, coefficients)
     starts = search.starts(people, resp, rt)

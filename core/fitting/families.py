@@ -84,7 +84,9 @@ def _diffusion_likelihood(
     if st is not None:
         cut_short = width < st  # the range reaches past the response
         slopes["ter"] = np.where(cut_short, -slopes["t"] * (1 - behind) - 1 / width, slopes["ter"])
-        slopes["st"] = np.where(cut_short, -slopes["ter"] / 2 - 1 / st, slopes["t"] * (0.5 - behind))
+        slopes["st"] = np.where(
+            cut_short, -slopes["ter"] / 2 - 1 / st, slopes["t"] * (0.5 - behind)
+        )
     if sz is not None or st is not None:
         largest = value.reshape(-1, len(rt)).max(axis=0)
         share = weight * np.exp(np.maximum(value - largest, -200))

@@ -41,8 +41,11 @@ def minimise(
     likelihood: Likelihood, start: Array, low: Array, high: Array, tolerance: float
 ) -> tuple[Array, Array]:
     """BFGS with backtracking, until a step promises less than `tolerance`. Gives x and the NLL."""
+    step: Array
     best, best_value = start.copy(), np.empty(len(start))
-    fits, x, length = np.arange(len(start)), start, np.ones(len(start))
+    fits: Array = np.arange(len(start))
+    length: Array = np.ones(len(start))
+    x = start
     value, gradient = likelihood(x)
     hessian = likelihood.information(x) + 0.1 * np.eye(x.shape[1])
     for _ in range(MOST_STEPS):

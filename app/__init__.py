@@ -1,0 +1,1 @@
+"""The command, the server, the page shell and the lesson's prose."""

@@ -1,0 +1,116 @@
+"""The `driftlab` command's grammar. Heavy imports wait until a subcommand needs them."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+# What `simulate` uses for a parameter that isn't given
+SIMULATED: dict[str, dict[str, float | str]] = {
+    "diffusion": {"v": 1.5, "alpha": 1.2, "z": 0.5, "ter": 0.3, "eta": 0, "sz": 0, "st": 0},
+    "race": {
+        "drifts": "2.5,1.5,1",
+        "drift_sd": 1,
+        "start_range": 0.5,
+        "threshold": 1.5,
+        "ter": 0.2,
+    },
+    "circular": {"drift": 2, "angle": 0.5, "threshold": 1.8, "ter": 0.3},
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"driftlab: {message}. See `{self.prog} --help`.\n")
+
+
+def parser() -> Parser:
+    root = Parser(prog="driftlab", description="Teach and try process models of response time.")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    add = commands.add_parser("serve", help="serve the lesson").add_argument
+    add("--port", type=int, default=5006, help="default: 5006")
+    add("--address", default="127.0.0.1", help="0.0.0.0 lets the class in (default: 127.0.0.1)")
+    add("--prefix", default="", metavar="P", help="serve under this path, such as /driftlab")
+    add("--public-host", action="append", default=[], metavar="HOST[:PORT]",
+        help="a DNS name that students will type; may be repeated")  # fmt: skip
+    add("--behind-proxy", action="store_true", help="trust the proxy's X-Real-IP and X-Scheme")
+
+    commands.add_parser("tables", help="list the catalogue")
+    add = commands.add_parser("fetch", help="download IRW tables").add_argument
+    add("names", nargs="*", metavar="NAME | IRW_CSV_URL", help="default: every IRW table listed")
+
+    analyse = commands.add_parser("analyse", help="EZ-diffusion and the slow-error check")
+    analyse.add_argument("--crossed", action="store_true", help="add ability and speed")
+    _add_table_options(analyse, "a condition column; may be repeated, or `none` to pool")
+
+    fit = commands.add_parser("fit", help="maximum likelihood per respondent, by design")
+    add = fit.add_argument
+    add("--model", choices=["diffusion", "circular"], help="default: the table's, else diffusion")
+    add("--vary", action="append", metavar="PARAM=COL", help="give each level its own value")
+    add("--free", action="append", metavar="PARAM", help="also fit eta, sz or st")
+    add("--outliers", choices=["mixture", "floor", "none"], help="default: mixture")
+    add("--versus", action="append", metavar="DESIGN", help="compare with, say, v=instruction,eta")
+    _add_table_options(fit, "a column by which to check the fit against the data")
+
+    simulate = commands.add_parser("simulate", help="write simulated trials as CSV")
+    models = simulate.add_subparsers(dest="model", required=True, metavar="|".join(SIMULATED))
+    for model, defaults in SIMULATED.items():
+        add = models.add_parser(model, allow_abbrev=False).add_argument
+        for name, default in defaults.items():
+            flags = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
+            if isinstance(default, str):
+                add(*flags, nargs="+", default=[default], help=f"default: {default}")
+            else:
+                add(*flags, type=float, default=default, help=f"default: {default}")
+        add("--trials", type=int, default=1000, metavar="N", help="default: 1000")
+        add("--seed", type=int, metavar="N", help="default: a new sample each time")
+    return root
+
+
+def _add_table_options(command: argparse.ArgumentParser, by: str) -> None:
+    command.add_argument("inputs", nargs="+", metavar="TABLE | FILE", help="`-` reads stdin")
+    command.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    add = command.add_argument_group(
+        "choosing trials (a catalogue table has its own defaults)"
+    ).add_argument
+    add("--by", action="append", metavar="COL", help=by)
+    add("--where", action="append", metavar="COL=VALUE", help="keep these rows; may be repeated")
+    add("--min-rt", metavar="S", help="drop faster responses (default: 0.2)")
+    add("--drop-slowest", metavar="PERCENT", help="default: 1")
+    add = command.add_argument_group(
+        "reading files (proposed from the file if not given)"
+    ).add_argument
+    add("--id", metavar="COL", help="the respondent, or `none` for one per file")
+    add("--item", metavar="COL", help="the item, or `none`")
+    add("--rt", metavar="COL", help="the response time; a column is a name or a position from 1")
+    add("--rt-unit", choices=["s", "ms"])
+    add("--resp", metavar="COL", help="correctness, or the angle for the circular model")
+    add("--correct", metavar="VALUE", help="the value of --resp that means correct")
+    add("--answer", metavar="COL", help="or the column that --resp matches when correct")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    # The matrices here are small, so BLAS threads would only contend with the server's workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from core.model import InputError
+
+    try:
+        if options.command == "serve":
+            from app.server.serve import serve
+
+            return serve(options)
+        from app import subcommands
+
+        return int(getattr(subcommands, options.command)(options))
+    except InputError as error:
+        print("driftlab:", *str(error).split(), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

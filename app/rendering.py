@@ -1,0 +1,41 @@
+"""Templates and prose. Everything that a template prints is escaped unless marked as markup."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from widgets.widget import seconds
+
+HERE = Path(__file__).parent
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(HERE / "templates"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(zip=zip, seconds=seconds)
+
+
+def render(template: str, **context: Any) -> str:
+    return TEMPLATES.get_template(f"{template}.html").render(context)
+
+
+def _mathml(latex: str, options: dict[str, Any]) -> str:
+    return convert(latex, display="block" if options["display_mode"] else "inline")
+
+
+@cache
+def prose(slug: str) -> Markup:
+    """The project's own Markdown, with its formulas as MathML, which browsers draw unaided."""
+    markdown = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=_mathml)
+    html = markdown.render((HERE / "prose" / f"{slug}.md").read_text(encoding="utf-8"))
+    # A long formula scrolls on a phone, so the keyboard must be able to reach it.
+    return Markup(html.replace('<div class="math block">', '<div class="math block" tabindex="0">'))

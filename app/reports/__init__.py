@@ -1,0 +1,1 @@
+"""The data, fit and task pages' contents, built in worker processes."""

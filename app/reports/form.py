@@ -1,0 +1,159 @@
+"""From a page's untrusted address to a table and choices, and the form that shows them."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+from cachetools import LRUCache
+
+from app.choices import Choices, Pairs
+from app.reports.order import DEFAULT_TABLE, Order
+from core.model import InputError
+from core.trimming import Trim
+from data import catalogue, reading
+from data.columns import Columns, Undecided, is_irw
+from data.selection import Selection
+from data.source import Source
+from data.table import Table
+
+Result = TypeVar("Result")
+MOST_LEVELS_OFFERED = 30
+
+_recent: LRUCache[Hashable, Any] = LRUCache(12)
+
+
+class Form:
+    """Whatever goes wrong, enough is kept to draw the form, so the visitor can choose again."""
+
+    def __init__(self, order: Order) -> None:
+        self.order, self.notes = order, list[str]()
+        self.entries = catalogue.entries()
+        self.problem: str | None = None
+        self.table: Table | None = None
+        self.choices = self._valid_choices()
+        self.columns, self.headings = Columns(), list[str]()
+        self.first_rows: pd.DataFrame | None = None
+        self.needs_confirming = False
+        if order.upload:
+            self.source = Source(files=order.files(), limits=reading.PAGE_LIMITS)
+        elif order.table in self.entries or Source(order.table).room is not None:
+            self.source = Source(order.table)
+        else:
+            self.source, self.choices = Source(DEFAULT_TABLE[order.view]), Choices()
+            self.notes.append(
+                f"There is no table '{order.table[:60]}', so this is {self.source.name}."
+            )
+        if not self.source.has_own_columns:
+            self.choices = replace(self.choices, columns=Columns(), model=None)
+
+    def _valid_choices(self) -> Choices:
+        valid = {}
+        for key, values in self.order.query.items():
+            try:
+                selection = Choices.of({key: values}).selection
+                Trim(selection.min_rt or 0, selection.drop_slowest or 0)
+                valid[key] = values
+            except InputError as error:
+                self.notes.append(f"{error} The default is used.")
+        return Choices.of(valid)
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Work on a named table is kept for the next click. Nothing of an upload is."""
+        if self.source.files:
+            return compute()
+        key = self.source.name, self.source.version(), self.choices.columns, key
+        if key not in _recent:
+            _recent[key] = compute()
+        return _recent[key]
+
+    def read(self, model: str | None) -> Table | None:
+        """The table, if it is ready to analyse; otherwise the form says what it needs."""
+        try:
+            self.table = table = self.remember(
+                model, lambda: self.source.table(self.choices.columns, model)
+            )
+        except Undecided as error:
+            cells = self.source.cells
+            self.problem, self.columns, self.headings = error.cause, error.so_far, cells.names
+            self.first_rows = cells.sheets[0].columns.slice(0, 5).to_pandas()
+            return None
+        except InputError as error:
+            self.problem = str(error)
+            if "cells" in vars(self.source):  # the file was read, so other columns might do
+                self.columns, self.headings = self.choices.columns, self.source.cells.names
+            return None
+        self.columns, self.headings = table.columns, table.headings
+        unconfirmed = bool(self.source.files) and "confirmed" not in self.order.query
+        self.needs_confirming = unconfirmed and not (
+            is_irw(self.source.cells) and table.columns.rt_unit == "s"
+        )
+        if self.source.has_own_columns:  # spelled out, so the command needn't guess as well
+            self.choices = replace(self.choices, columns=table.columns)
+        return None if self.needs_confirming else table
+
+    def forget_unknown_columns(self, table: Table) -> None:
+        """A split or filter from the address that this table can't make gives way, with a note."""
+        selection = self.choices.selection
+        try:
+            by = selection.by and tuple(map(table.find, selection.by))
+            where = tuple(table.level(column, value) for column, value in selection.where)
+        except InputError as error:
+            by, where = None, ()
+            self.notes.append(f"{error} The table's own conditions are shown.")
+        self.choices = replace(self.choices, selection=replace(selection, by=by, where=where))
+
+    @property
+    def selection(self) -> Selection:
+        """With the table's defaults filled in."""
+        assert self.table
+        chosen, recipe = self.choices.selection, self.table.recipe
+        trim = chosen.trim(recipe)
+        return Selection(
+            recipe.by if chosen.by is None else chosen.by,
+            chosen.where,
+            trim.min_rt,
+            trim.drop_slowest,
+        )
+
+    @property
+    def levels(self) -> dict[str, list[str]]:
+        """The columns worth offering as conditions, and their values."""
+        assert self.table
+        chosen = {*(self.selection.by or ()), *(column for column, _ in self.selection.where)}
+        chosen |= {column for _, column in self.choices.vary or ()}
+        every = {
+            name: self.table.trials[name].cat.categories for name in [*self.table.conditions, "id"]
+        }
+        most = min(MOST_LEVELS_OFFERED, len(self.table.trials) / 4)
+        return {
+            name: list(levels)
+            for name, levels in every.items()
+            if 1 < len(levels) <= most or name in chosen
+        }
+
+    def _without_defaults(self) -> Choices:
+        if self.table is None:
+            return self.choices
+        chosen, recipe = self.choices.selection, self.table.recipe
+        selection = replace(
+            chosen,
+            by=None if chosen.by == recipe.by else chosen.by,
+            min_rt=None if chosen.min_rt == recipe.trim.min_rt else chosen.min_rt,
+            drop_slowest=None
+            if chosen.drop_slowest == recipe.trim.drop_slowest
+            else chosen.drop_slowest,
+        )
+        return replace(self.choices, selection=selection)
+
+    def state(self) -> Pairs:
+        """For the address. An upload isn't kept, so its choices would mean nothing there."""
+        return (
+            []
+            if self.source.files
+            else [("table", self.source.name), *self._without_defaults().pairs()]
+        )
+
+    def command(self, verb: str) -> str:
+        inputs = [file.name for file in self.source.files] or [self.source.name]
+        return self._without_defaults().command(verb, inputs)

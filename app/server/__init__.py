@@ -1,0 +1,1 @@
+"""The web server: pages, the widgets' websocket, reports and rooms."""

@@ -1,0 +1,145 @@
+"""Pages and static files, and the two small services that widget pages call."""
+
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Any
+
+import segno
+from bokeh.util.token import generate_jwt_token, generate_session_id
+from tornado.web import HTTPError
+
+from app import pages, rendering
+from app.server.assets import TYPES
+from app.server.handler import POLICY, Handler
+from core.model import InputError, require
+from data import reading, task
+from widgets.widget import Widget
+from widgets.wire import SEED
+
+
+class PageHandler(Handler):
+    def initialize(self, page: pages.Page) -> None:
+        self.page = page
+
+    def get(self) -> None:
+        context: dict[str, Any] = {"prose": rendering.prose(self.page.slug)}
+        if self.page.widget:
+            context |= self._widget(self.page.widget)
+        if self.page is pages.INSTRUCTOR:
+            self.set_header("Content-Security-Policy", f"{POLICY}; frame-ancestors 'self'")
+        self.show(self.page.template, task=task, limits=reading.PAGE_LIMITS, **context)
+
+    head = get
+
+    def show(self, template: str, **context: Any) -> None:
+        html = rendering.render(
+            template,
+            page=self.page,
+            lesson=pages.LESSON,
+            static=f"{self.site.prefix}/static/{self.site.assets.version}",
+            root=f"{self.site.prefix}/",
+            embed=self.last_values.get("embed") == "1",
+            public_host=next(iter(self.site.hosts.public), ""),
+            **context,
+        )
+        self.finish(html)
+
+    def _widget(self, widget: Widget) -> dict[str, Any]:
+        """No session is made yet: the token lets the page's websocket open one."""
+        query, secret = self.last_values, self.settings["session_secret"]
+        values, notes = widget.settings(widget.from_address(query))
+        seed = SEED.accept(query.get("seed", SEED.default))
+        if seed is None:
+            notes.append(
+                "The address's seed isn't a number from 1 to a million, so it is back at 1."
+            )
+        pinned = None
+        if "pin" in query:
+            pinned, more = widget.settings(
+                dict(part.partition(":")[::2] for part in query["pin"].split(","))
+            )
+            notes += more
+        session = generate_session_id(secret, signed=True)
+        setup = {
+            "slug": self.page.slug,
+            "token": generate_jwt_token(session, secret, signed=True),
+            "defaults": widget.defaults,
+            "seed": int(seed or SEED.default),
+            "pinned": pinned,
+        }
+        descriptions = self.site.assets.descriptions[self.page.slug]
+        return {
+            "widget": widget,
+            "values": values,
+            "notes": notes,
+            "setup": setup,
+            "plots": descriptions,
+        }
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        error = details.get("exc_info", [None, None])[1]
+        if isinstance(error, InputError):  # the host isn't one of ours, so no asset would load
+            self.set_status(403)
+            self.set_header("Content-Type", "text/plain; charset=utf-8")
+            self.finish(str(error))
+        else:
+            self.page = pages.Page("error", "", self._reason)
+            self.show("error", status=status_code)
+
+
+class NotFound(PageHandler):
+    def prepare(self) -> None:
+        super().prepare()
+        path = self.request.path
+        home, bare = f"{self.site.prefix}/", path.rstrip("/")
+        if path in ("/", self.site.prefix):
+            self.redirect(home)
+        elif bare != path and bare in (
+            home + page.slug for page in [*pages.LESSON, pages.INSTRUCTOR]
+        ):
+            self.redirect(f"{bare}?{self.request.query}".rstrip("?"))
+        else:
+            raise HTTPError(404)
+
+
+class Liveness(Handler):
+    def prepare(self) -> None:
+        """A health check may use any name for this host."""
+
+    def get(self) -> None:
+        self.finish({"serving": True})
+
+    head = get
+
+
+class Static(Handler):
+    def get(self, version: str, name: str) -> None:
+        assets = self.site.assets
+        if name not in assets.gzipped:
+            raise HTTPError(404)
+        if version == assets.version:
+            self.set_header("Cache-Control", "public, max-age=31536000, immutable")
+        self.send_gzipped(assets.gzipped[name], TYPES[PurePath(name).suffix])
+
+
+class Calculate(Handler):
+    def get(self, slug: str) -> None:
+        widget = pages.WIDGETS.get(slug)
+        if not (widget and widget.calculator):
+            raise HTTPError(404)
+        self.finish({"rows": widget.calculator.answer(self.last_values)})
+
+
+@lru_cache(maxsize=256)
+def _qr_code(address: str) -> str:
+    code = segno.make_qr(address, error="m")
+    return code.svg_data_uri(light="#fff", omitsize=True)
+
+
+class QRCode(Handler):
+    async def get(self) -> None:
+        address = self.last_values.get("address", "")
+        require(
+            address.startswith("http") and len(address.encode()) <= 600, "That link is too long."
+        )
+        self.finish({"image": await self.site.lanes.sliders.run(_qr_code, address)})

@@ -1,0 +1,11 @@
+"""Imported once by the process that workers are forked from, so each starts ready to work."""
+
+import gc
+import os
+
+if hasattr(os, "nice"):
+    os.nice(19)  # the server's sliders come first
+
+import app.reports.views  # noqa: F401
+
+gc.freeze()  # keeps these pages shared between the workers

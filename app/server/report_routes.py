@@ -1,0 +1,129 @@
+"""Reports for the data, fit and task pages. A slow one answers 202 with a ticket to ask after."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Hashable
+from urllib.parse import urlencode
+
+from tornado.web import HTTPError, stream_request_body
+
+from app.reports.order import DEFAULT_TABLE, Order
+from app.reports.report import Reply
+from app.server.handler import Forbidden, Handler, Site, TooLarge
+from app.server.jobs import Busy, Job
+from app.server.workers import Place, call
+from core.model import InputError, require
+from data import rooms
+from data.reading import PAGE_LIMITS
+from data.source import Source
+
+HOLD_SECONDS = 0.7  # before a request gives up waiting and reports progress
+MOST_UPLOAD_BYTES = 8 * PAGE_LIMITS.bytes  # in memory at once, over all visitors
+LIST_BYTES = 2**20  # for the line that names an upload's files
+IGNORED = ("embed", "room", "invitation")
+
+
+async def produce(site: Site, order: Order, place: Place) -> Reply:
+    problem = None
+    if order.needs_download():
+        try:
+            await site.lanes.downloads.run(call, "fetch", order.table, place=place)
+        except InputError as error:
+            problem = str(error)
+    lane = site.lanes.fits if order.view == "fit" else site.lanes.analyses
+    return await lane.run(call, "build", order, problem, place=place)
+
+
+def key_of(order: Order) -> Hashable:
+    return order.view, urlencode(sorted(order.query.items()), doseq=True), order.version()
+
+
+class Waiter(Handler):
+    async def wait_for(self, job: Job) -> None:
+        job.asked = time.monotonic()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(job.done.wait(), HOLD_SECONDS)
+        if job.result is None:
+            message, share = job.place.describe()
+            self.set_status(202)
+            self.finish({"ticket": job.ticket, "message": message, "share": share})
+            return
+        if job.key is None:
+            self.site.jobs.drop(job)
+        if isinstance(job.result, InputError):
+            raise job.result
+        self.send_gzipped(job.result.gzipped, "application/json")
+
+
+class Ticket(Waiter):
+    async def get(self, ticket: str) -> None:
+        if ticket not in self.site.jobs.by_ticket:
+            raise HTTPError(410)
+        await self.wait_for(self.site.jobs.by_ticket[ticket])
+
+
+@stream_request_body
+class Reports(Waiter):
+    """A visitor's files come with each POST, and stay in memory only until it is answered."""
+
+    _reserved = 0
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._chunks: list[bytes] = []
+        length = self.request.headers.get("Content-Length", "0")
+        size = int(length) if length.isdecimal() and len(length) < 20 else 0
+        if size > PAGE_LIMITS.bytes + LIST_BYTES:
+            raise TooLarge(str(PAGE_LIMITS.too_large()))
+        if self.site.upload_bytes + size > MOST_UPLOAD_BYTES:
+            raise Busy
+        self.request.connection.set_max_body_size(size)  # type: ignore[union-attr]
+        self.site.upload_bytes, self._reserved = self.site.upload_bytes + size, size
+
+    def data_received(self, chunk: bytes) -> None:
+        self._chunks.append(chunk)
+
+    def on_finish(self) -> None:
+        self.site.upload_bytes, self._reserved = self.site.upload_bytes - self._reserved, 0
+
+    def on_connection_close(self) -> None:
+        self.on_finish()
+        super().on_connection_close()
+
+    def _order(self, view: str, upload: tuple[bytes, ...] = ()) -> Order:
+        query = {key: values for key, values in self.query.items() if key not in IGNORED}
+        table = self.last_values.get("table") or DEFAULT_TABLE.get(view, "")
+        return Order(view, query | {"table": [table]}, upload)
+
+    async def get(self, view: str) -> None:
+        require(view != "task", "The task's report needs its trials.")
+        order, site = self._order(view), self.site
+        if (code := Source(order.table).room) is not None:
+            await self._admit_to(code)
+            key = await self.stored(key_of, order)
+        else:
+            key = key_of(order)
+        if reply := site.jobs.cache.get(key):
+            self.send_gzipped(reply.gzipped, "application/json")
+        else:
+            await self.wait_for(site.jobs.start(key, lambda place: produce(site, order, place)))
+
+    async def post(self, view: str) -> None:
+        require(bool(self._chunks), "No file came with the request.")
+        order, site, size = self._order(view, tuple(self._chunks)), self.site, self._reserved
+
+        async def work(place: Place) -> Reply:
+            try:
+                return await produce(site, order, place)
+            finally:
+                site.upload_bytes -= size
+
+        job = site.jobs.start(None, work)
+        self._chunks, self._reserved = [], 0  # the job holds them now
+        await self.wait_for(job)
+
+    async def _admit_to(self, code: str) -> None:
+        room, is_member = await self.stored(rooms.look_up, code, self.student_token)
+        if not (self.is_instructor or (room and is_member and room.shared)):
+            raise Forbidden("A room's data are for its students, once the instructor shares them.")

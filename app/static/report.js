@@ -1,0 +1,97 @@
+// Ask the server for a report, show its progress, and draw its tables and charts.
+
+import { $, $$, download, on, say, swap } from "./dom.js";
+import { discard, embed, whenSchemeChanges } from "./plots.js";
+import { ask } from "./server.js";
+import { drawTable } from "./table.js";
+
+const views = new Map(); // by the element that holds the chart
+const items = new WeakMap();
+const requests = new Map(); // the newest for each place
+
+function showProgress(message, share) {
+  $("#progress").hidden = !message;
+  say($("#progress span"), message);
+  if (typeof share === "number") $("#progress progress").value = share;
+  else $("#progress progress").removeAttribute("value");
+}
+
+async function obtain(view, query, body, signal) {
+  const options = { signal, waiting: showProgress };
+  const start = () => ask(`api/report/${view}?${query}`, { ...options, body, method: body ? "POST" : "GET" });
+  let reply = await start();
+  while (reply.ticket) {
+    showProgress(reply.message, reply.share);
+    // A server that has restarted doesn't know the ticket.
+    reply = await ask(`api/ticket/${reply.ticket}`, options).catch((error) =>
+      error.status === 410 ? start() : Promise.reject(error),
+    );
+  }
+  return reply;
+}
+
+async function drawChart(place) {
+  if (views.has(place)) discard(views.get(place));
+  const view = await embed(items.get(place), place);
+  views.set(place, view);
+  for (const source of view.model.references()) {
+    const respondents = source.columns?.().includes("respondent") && source.get("respondent");
+    if (!respondents) continue;
+    source.selected.properties.indices.change.connect(() => {
+      const [i] = source.selected.indices;
+      if (i !== undefined) dispatchEvent(new CustomEvent("driftlab:respondent", { detail: respondents[i] }));
+    });
+  }
+}
+
+// A chart is drawn as it nears the screen, so the numbers show at once.
+const approaching = new IntersectionObserver(
+  (entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      approaching.unobserve(target);
+      drawChart(target);
+    }
+  },
+  { rootMargin: "1500px" },
+);
+
+/** Resolves to the report's state once it is on the page; to null if it failed or was overtaken. */
+export async function showReport(place, view, query, body) {
+  requests.get(place.id)?.abort();
+  const request = new AbortController();
+  requests.set(place.id, request);
+  place.ariaBusy = true;
+  showProgress(body ? "Sending" : "Working");
+  let reply = null;
+  try {
+    reply = await obtain(view, query, body, request.signal);
+    say($("#problem"), null);
+  } catch (error) {
+    if (request.signal.aborted) return null;
+    say($("#problem"), error.message);
+  }
+  showProgress(null);
+  place.ariaBusy = false;
+  if (!reply) return null;
+
+  for (const chart of $$("[data-chart]", place)) {
+    approaching.unobserve(chart);
+    if (views.has(chart)) discard(views.get(chart));
+    views.delete(chart);
+  }
+  swap(place, reply.html);
+  for (const table of $$("[data-table]", place)) drawTable(table, reply.tables[table.dataset.table]);
+  for (const chart of $$("[data-chart]", place)) {
+    items.set(chart, reply.charts[chart.dataset.chart]);
+    approaching.observe(chart);
+  }
+  return reply.state;
+}
+
+whenSchemeChanges(() => [...views.keys()].forEach(drawChart));
+on("click", "[data-image]", async (button) => {
+  const chart = $("[data-chart]", button.closest("figure"));
+  if (!views.has(chart)) await drawChart(chart);
+  await views.get(chart).ready;
+  download(`${button.dataset.image}.png`, await views.get(chart).export("png").to_blob());
+});

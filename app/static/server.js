@@ -1,0 +1,49 @@
+// Requests to the server, which outlast a dropped network or a restart.
+
+import { $, memory, say, sleep } from "./dom.js";
+
+export const ROOT = document.documentElement.dataset.root;
+const SILENCE_MS = 20_000;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function showReconnecting(lost) {
+  say($("#connection"), lost && "Connection lost. Reconnecting… Your settings are kept.");
+}
+
+/** Pauses differ, so that a hall doesn't come back in the same instant. */
+export const pause = () => sleep(700 + 1300 * Math.random());
+
+/** The server's JSON. It tries until the server answers; `waiting` hears why a busy one hasn't. */
+export async function ask(path, { method = "GET", json, body, signal, waiting, token } = {}) {
+  for (;;) {
+    let response, reply;
+    try {
+      const silence = AbortSignal.timeout(SILENCE_MS + (body?.size ?? 0) / 100);
+      response = await fetch(ROOT + path, {
+        method,
+        body: json ? JSON.stringify(json) : body,
+        headers: { "X-Student": token ?? memory.get("member")?.token ?? "" },
+        signal: silence,
+      });
+      // A proxy answers for a server that is down, and refuses large bodies, in HTML of its own.
+      reply = await response.json().catch(() => response.status < 500 && !response.ok && {});
+    } catch {
+      reply = null;
+    }
+    signal?.throwIfAborted();
+    showReconnecting(!reply);
+    if (reply && response.ok) return reply;
+    if (reply && ![429, 503].includes(response.status)) {
+      throw new Refusal(response.status, reply.error ?? `The server refused this (${response.status}).`);
+    }
+    if (reply && !waiting) throw new Refusal(response.status, reply.error);
+    if (reply) waiting(reply.error);
+    await pause();
+  }
+}

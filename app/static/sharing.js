@@ -1,0 +1,34 @@
+// Links and QR codes that work on other people's devices.
+
+import { $, memory } from "./dom.js";
+import { ask } from "./server.js";
+
+const isLocal = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
+const knownHost = () => memory.get("class-address") || document.documentElement.dataset.publicHost;
+
+/** An address of this site as the class reaches it, which "localhost" is not. */
+export function forOthers(address) {
+  const url = new URL(address, location.href);
+  if (isLocal && knownHost()) url.host = knownHost().replace(/^\w+:\/\//, "");
+  return url;
+}
+
+export function offerClassAddress(changed) {
+  const input = $("#class-address input");
+  $("#class-address").hidden = !isLocal;
+  input.value = knownHost();
+  input.onchange = () => {
+    memory.set("class-address", input.value.trim());
+    changed();
+  };
+}
+
+const codes = new Map();
+
+export async function showQRCode(image, url) {
+  image.dataset.address = url;
+  if (!codes.has(`${url}`)) {
+    codes.set(`${url}`, (await ask(`api/qr?${new URLSearchParams({ address: url })}`)).image);
+  }
+  if (image.dataset.address === `${url}`) Object.assign(image, { src: codes.get(`${url}`), hidden: false });
+}

@@ -1,0 +1,55 @@
+// The folded tools under a widget: its calculator, and ways to share it.
+
+import { $, make } from "./dom.js";
+import { ask } from "./server.js";
+import { forOthers, offerClassAddress, showQRCode } from "./sharing.js";
+
+function setUpCalculator(calculator, slug) {
+  const form = $("form", calculator);
+  let request;
+  async function calculate() {
+    if (!calculator.open) return;
+    request?.abort();
+    const { signal } = (request = new AbortController());
+    let result;
+    try {
+      const typed = new URLSearchParams(new FormData(form));
+      const [headings, ...rows] = (await ask(`api/calculate/${slug}?${typed}`, { signal })).rows;
+      const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
+      result = make("table", {}, row("th", headings), ...rows.map((cells) => row("td", cells)));
+    } catch (error) {
+      if (signal.aborted) return;
+      result = make("p", { className: "problem" }, error.message);
+    }
+    $(".scrolls", calculator).replaceChildren(result);
+  }
+  if (location.hash === "#calculator") calculator.open = true;
+  calculator.ontoggle = form.oninput = calculate;
+  form.onsubmit = (event) => event.preventDefault();
+  if (!("follows" in calculator.dataset)) return;
+  addEventListener("driftlab:settled", ({ detail: values }) => {
+    form.reset();
+    for (const input of form.elements) if (input.name in values) input.value = values[input.name];
+    calculate();
+  });
+}
+
+function setUpSharing(share) {
+  function show() {
+    if (!share.open) return;
+    const url = forOthers(location.href);
+    $("#share-link").textContent = url;
+    showQRCode($(".qr", share), url);
+    url.searchParams.set("embed", "1");
+    const frame = make("iframe", { src: url, title: document.title, width: "100%", height: 680 });
+    $("#share-embed").textContent = frame.outerHTML;
+  }
+  offerClassAddress(show);
+  share.ontoggle = show;
+  addEventListener("driftlab:settled", show);
+}
+
+export function setUpTools(slug) {
+  if ($("#calculator")) setUpCalculator($("#calculator"), slug);
+  if ($("#share")) setUpSharing($("#share"));
+}

@@ -1,0 +1,203 @@
+"""What each subcommand but `serve` does. Results go to stdout; progress and notes to stderr."""
+
+import sys
+import time
+from argparse import Namespace
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from app.choices import Choices
+from app.results import Analysed, Fitted
+from core import BallisticRace, CircularDiffusion, Diffusion, crossed
+from core.model import InputError, blocks, require
+from data import catalogue, download, export, reading, rooms
+from data.cells import listed
+from data.selection import Selected, select
+from data.source import Source
+
+MODELS: dict[str, Any] = {
+    "diffusion": Diffusion,
+    "race": BallisticRace,
+    "circular": CircularDiffusion,
+}
+MOST_ROWS_PRINTED = 60
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+class _Progress:
+    """At most a line a second, and none for work that is done sooner."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def __call__(self, message: str, _share: float | None) -> None:
+        if time.monotonic() > self._last + 1:
+            self._last = time.monotonic()
+            _note(message)
+
+
+def tables(_options: Namespace) -> int:
+    entries = catalogue.entries().values()
+    width = max(len(entry.name) for entry in entries)
+    for entry in entries:
+        print(f"{entry.name:{width}}  {entry.status:8}  {entry.title}")
+    return 0
+
+
+def fetch(options: Namespace) -> int:
+    """One table's failure doesn't stop the others."""
+    names = options.names or [e.name for e in catalogue.entries().values() if e.origin == "irw"]
+    failed = False
+    for entry, address in [download.resolve(name) for name in names]:
+        try:
+            download.fetch(entry, address, _Progress())
+            print(f"{entry.name}  {entry.status}")
+        except InputError as error:
+            failed = True
+            _note(f"driftlab: {error}")
+    return int(failed)
+
+
+def _source(inputs: list[str]) -> Source:
+    if len(inputs) == 1 and inputs != ["-"] and not Path(inputs[0]).is_file():
+        known = list(catalogue.entries())
+        require(
+            inputs[0] in known or inputs[0].startswith(rooms.TABLE_PREFIX),
+            f"'{inputs[0]}' is neither a file nor a table. The tables are {listed(known)}.",
+        )
+        source = Source(inputs[0])
+        if source.entry and source.entry.path is None:
+            _note(f"Fetching {source.name} from the IRW.")
+            download.fetch(source.entry, download.address_of(source.name), _Progress())
+        return source
+    files = (
+        reading.File("stdin", sys.stdin.buffer.read())
+        if name == "-"
+        else reading.File.at(Path(name))
+        for name in dict.fromkeys(inputs)
+    )
+    return Source(files=tuple(files))
+
+
+def _choices(options: Namespace) -> Choices:
+    given = {key: value for key, value in vars(options).items() if value}
+    return Choices.of({k: v if isinstance(v, list) else [str(v)] for k, v in given.items()})
+
+
+def _describe(selected: Selected) -> None:
+    for note in selected.table.notes:
+        _note(note)
+    for reason, rows, accuracy in selected.steps.itertuples(index=False):
+        score = "" if np.isnan(accuracy) else f"; their accuracy is {accuracy:.3f}"
+        _note(f"Dropped {rows:,} {'row' if rows == 1 else 'rows'} {reason}{score}.")
+    _note(f"Kept {len(selected.trials):,} trials.")
+
+
+def _print(form: str, main: pd.DataFrame, parts: dict[str, Any]) -> int:
+    """CSV is the main table alone; the other formats give every part."""
+    parts = {name: part for name, part in parts.items() if part is not None}
+    if form == "csv":
+        sys.stdout.write(export.to_csv(main))
+    elif form == "json":
+        print(export.to_json(parts))
+    else:
+        print(
+            "\n\n".join(
+                f"{name.replace('_', ' ').upper()}\n{_text(part)}" for name, part in parts.items()
+            )
+        )
+    return 0
+
+
+def _text(part: Any) -> str:
+    if isinstance(part, pd.DataFrame):
+        shown = part.head(MOST_ROWS_PRINTED)
+        text = (
+            shown.to_string(index=False, na_rep="-", float_format="{:.4f}".format)
+            if len(part)
+            else "none"
+        )
+        more = f"\n… and {len(part) - len(shown):,} more rows: use --format csv or json"
+        return text + more * (len(shown) < len(part))
+    if "headline" in part:
+        findings = (f"- {item['check']}: {item['finding']}" for item in part["evidence"])
+        return "\n".join([part["headline"], *findings])
+    return "\n".join(f"{name.replace('_', ' '):15} {value:.8g}" for name, value in part.items())
+
+
+def analyse(options: Namespace) -> int:
+    choices = _choices(options)
+    table = _source(options.inputs).table(choices.columns, "diffusion")
+    result = Analysed(select(table, choices.selection))
+    _describe(result.selected)
+    cells, analysis = result.cells(choices.crossed), result.analysis
+    if options.format == "csv":
+        return _print("csv", cells, {})
+    parts = {
+        "summary": analysis.summary,
+        "removed": result.selected.steps,
+        "verdict": asdict(analysis.verdict),
+        "conditions": analysis.conditions,
+        "ladder": analysis.ladder,
+        "accuracy_by_speed": analysis.accuracy_by_speed if options.format == "json" else None,
+        "quantiles": analysis.quantiles if options.format == "json" else None,
+        "correlations": crossed.correlations(result.measures) if choices.crossed else None,
+        "published": result.published(choices.crossed),
+        "cells": cells,
+    }
+    return _print(options.format, cells, parts)
+
+
+def fit(options: Namespace) -> int:
+    choices = _choices(options)
+    result = Fitted(
+        _source(options.inputs).table(choices.columns, choices.model), choices, _Progress()
+    )
+    _describe(result.selected)
+    table = result.fit.table
+    if flagged := int((table["flag"] != "").sum()):
+        _note(f"{flagged} of {len(table)} fits are flagged: see the last column.")
+    by_respondent, totals = result.comparison or (None, None)
+    if options.format == "csv":
+        rivals = {f"bic {rival.design}": rival.table["bic"] for rival in result.fits[1:]}
+        return _print("csv", table.assign(**rivals), {})
+    parts = {
+        "fits": table,
+        "check": result.check,
+        "designs": totals,
+        "bic_by_respondent": by_respondent,
+        "published": result.published,
+    }
+    return _print(options.format, table, parts)
+
+
+def simulate(options: Namespace) -> int:
+    """One respondent and one item, in the IRW's layout."""
+    values = {field.name: getattr(options, field.name) for field in fields(MODELS[options.model])}
+    if "drifts" in values:
+        values["drifts"] = " ".join(values["drifts"]).replace(",", " ").split()
+    model = MODELS[options.model](**values)
+    most = reading.COMMAND_LIMITS.rows
+    require(1 <= options.trials <= most, f"--trials must be from 1 to {most:,}.")
+    require(options.seed is None or options.seed >= 0, "--seed can't be negative.")
+    trials = model.sample(options.trials, np.random.default_rng(options.seed))
+    sys.stdout.buffer.write(b"id,item,resp,rt\n")
+    for block in blocks(options.trials, 500_000):
+        ones = np.ones(block.stop - block.start, dtype=np.int8)
+        columns = {"id": ones, "item": ones, "resp": trials.resp[block], "rt": trials.rt[block]}
+        text = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(
+            pa.table(columns), text, pyarrow.csv.WriteOptions(include_header=False)
+        )
+        sys.stdout.buffer.write(text.getvalue())
+    sys.stdout.flush()
+    return 0

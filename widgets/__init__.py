@@ -1,0 +1,1 @@
+"""The widgets, and the plots of the analysis pages."""

@@ -1,0 +1,65 @@
+"""Series that several widgets draw: labels, histograms, paths and the animation's clock."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from core.model import Array, Values
+from widgets.widget import Series
+
+CEILINGS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+
+
+@lru_cache(maxsize=64)
+def uniforms(seed: int, *shape: int) -> Array:
+    """The same random numbers for as long as a slider moves, so that plots morph."""
+    return np.random.default_rng(seed).random(shape)
+
+
+@lru_cache(maxsize=64)
+def ascending_uniforms(seed: int, n: int) -> Array:
+    return np.sort(uniforms(seed, n))
+
+
+def xy(x: Values, y: Values) -> Series:
+    return {"x": x, "y": y}
+
+
+def label(x: float, y: float, text: str) -> Series:
+    return {"x": [x], "y": [y], "text": [text]}
+
+
+def histogram(values: Array, low: float, high: float, bins: int, total: int) -> Series:
+    """Heights are densities among `total` trials, so that they match a joint density."""
+    width = (high - low) / bins
+    index = np.minimum((values - low) / width, bins).astype(np.intp)
+    counts = np.bincount(index, minlength=bins)[:bins]
+    return xy(low + width * (np.arange(bins) + 0.5), counts / (total * width))
+
+
+def strokes(x: Array, y: Array, lengths: Array) -> Series:
+    """The first `lengths` points of each row, as one line with gaps. Rows of length 0 vanish."""
+    rows, steps = np.nonzero(np.arange(y.shape[1] + 1) < (lengths + (lengths > 0))[:, None])
+    gap = steps == lengths[rows]
+    steps -= gap
+    return xy(x[steps] if x.ndim == 1 else x[rows, steps], np.where(gap, np.nan, y[rows, steps]))
+
+
+def ceiling(peak: float) -> float:
+    """A round height that clears the peak. There are few, so an axis seldom changes."""
+    return next((height for height in CEILINGS if height >= 1.08 * peak), CEILINGS[-1])
+
+
+def clock(played: float, first: float, last: float) -> float:
+    """The time that the animation has reached; it lingers early, where most trials land."""
+    return np.inf if played >= 1 else first + (last - first) * played**1.6
+
+
+def clock_hand(now: float) -> Series:
+    return xy([now, now], [-100, 100]) if now < np.inf else xy([], [])
+
+
+def middle(ordered: Array) -> float:
+    """The median of values that are already in order; NaN if there are none."""
+    n = len(ordered)
+    return float(ordered[n // 2] + ordered[(n - 1) // 2]) / 2 if n else np.nan
