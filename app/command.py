@@ -1,6 +1,7 @@
 """The `driftlab` command's grammar. Heavy imports wait until a subcommand needs them."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -92,6 +93,8 @@ def _add_table_options(command: argparse.ArgumentParser, by: str) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     options = parser().parse_args(arguments)
     # The matrices here are small, so BLAS threads would only contend with the server's workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.groups import Groups, fastest_first
-from core.model import Array
+from core.model import Array, blocks
 
 MIN_ERRORS = 5
 LEVEL = (
@@ -121,11 +121,7 @@ def _finest_useful_cells(
 
 def _resample(totals: Array, seed: int) -> tuple[float, float]:
     rng, count = np.random.default_rng(seed), totals.shape[1]
-    sums = np.array(
-        [
-            totals @ np.bincount(rng.integers(count, size=count), minlength=count)
-            for _ in range(RESAMPLES)
-        ]
-    )
-    low, high = np.expm1(np.quantile(sums[:, 0] / sums[:, 1], [LEVEL / 2, 1 - LEVEL / 2]))
+    draws = [block.stop - block.start for block in blocks(RESAMPLES, max(1, 2**16 // count))]
+    sums = np.hstack([totals[:, rng.integers(count, size=(n, count))].sum(axis=2) for n in draws])
+    low, high = np.expm1(np.quantile(sums[0] / sums[1], [LEVEL / 2, 1 - LEVEL / 2]))
     return float(low), float(high)

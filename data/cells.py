@@ -12,22 +12,8 @@ import pyarrow.compute as pc
 from core.model import Array, InputError
 from data.delimited import Sheet
 
-MISSING = [
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "undefined",
-    "missing",
-    ".",
-    "-",
-    "--",
-    "[]",
-]
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "missing", ".", "-", "--"]
+NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?$"
 GROUPED = r"^[1-9]\d{0,2}([.,]\d{3})+$"
 CORRECT = {"1", "true", "t", "yes", "y", "correct", "corr", "wahr", "vrai"}
 WRONG = {"0", "false", "f", "no", "n", "incorrect", "incorr", "error", "wrong", "falsch", "faux"}
@@ -41,6 +27,8 @@ class Column:
         encoded = cells.dictionary_encode().combine_chunks()
         self.name, self.codes = name, encoded.indices.to_numpy()
         self.values = pd.Series(pc.utf8_trim_whitespace(encoded.dictionary), dtype="str")
+        if not self.values.str.isascii().all():  # full-width digits, accents typed in two parts
+            self.values = self.values.str.normalize("NFKC")
 
     @cached_property
     def _plain(self) -> pd.Series:
@@ -57,7 +45,7 @@ class Column:
         text = self._plain
         if not text.str.match(NUMBER).all():
             text = text.str.replace("−", "-").str.replace(r"\s*(ms|s|sec)$", "", regex=True)
-            text = text.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
+            text = text.str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True)
         text = _with_decimal_points(text)
         numbers = text.where(text.str.match(NUMBER)).astype("float64[pyarrow]")
         numbers = numbers.to_numpy(float, na_value=np.nan)
@@ -87,16 +75,24 @@ class Column:
         present = np.bincount(self.codes[rows & ~self.missing], minlength=len(self.values)) > 0
         return list(self.answers[present].unique())
 
-    def labels(self, *, merge_case: bool = True) -> pd.Categorical:
-        """In natural order. Words that differ only in case are one label, spelled as first seen."""
+    def labels(self, *, merge: bool = True) -> pd.Categorical:
+        """In natural order. With `merge`, "Speed." and "speed" are one, as most often spelled.
+
+        Labels of one or two letters stay apart: "Aa" and "AA" may well be different conditions.
+        """
         text = self.values.where(self.values != "", BLANK_LABEL)
-        if not text.str.isascii().all():
-            text = text.str.normalize("NFC")
-        key = text.str.lower().where(text.str.len() > 2, text) if merge_case else text
+        key = (
+            text.str.lower().str.removesuffix(".").where(text.str.len() > 2, text)
+            if merge
+            else text
+        )
         codes, _ = pd.factorize(key)
-        names = text[~key.duplicated()].reset_index(drop=True)
+        commonest_first = np.argsort(-np.bincount(self.codes), kind="stable")
+        names = text.iloc[commonest_first[np.unique(codes[commonest_first], return_index=True)[1]]]
         order = _natural_order(names)
-        return pd.Categorical.from_codes(np.argsort(order)[codes][self.codes], names.iloc[order])
+        return pd.Categorical.from_codes(
+            np.argsort(order)[codes][self.codes], names.iloc[order].array
+        )
 
 
 def canonical(text: pd.Series) -> pd.Series:
@@ -122,7 +118,7 @@ def _with_decimal_points(text: pd.Series) -> pd.Series:
 def _natural_order(names: pd.Series) -> Array:
     if names.str.match(NUMBER).all():
         return np.argsort(names.astype(float).to_numpy(), kind="stable")
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(12), name) for name in names]
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.lower()) for name in names]
     return np.array(sorted(range(len(padded)), key=padded.__getitem__), dtype=np.intp)
 
 

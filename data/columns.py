@@ -92,7 +92,8 @@ def _respondent(cells: Cells) -> str:
         return cells.find("id")
     # A bare "id" may number the rows, so any other name comes first.
     candidates = sorted(_named(cells, RESPONDENT), key=lambda name: words(name) == "id")
-    return next((name for name in candidates if len(cells[name].values) < cells.rows), NONE)
+    usable = (n for n in candidates if len(cells[n].values) < cells.rows and any(cells[n].values))
+    return next(usable, NONE)
 
 
 def _time(cells: Cells, so_far: Columns) -> str:

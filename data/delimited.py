@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from core.model import InputError, require
@@ -17,6 +18,7 @@ from core.model import InputError, require
 SEPARATORS = "\t;|, "  # in order of preference; a space stands for any run of spaces
 SAMPLE_LINES, MOST_COLUMNS, LONGEST_LINE = 200, 2000, 2**20
 LOOKS_NUMERIC = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum|mean|average|median|sd):?")
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,19 @@ def parse(name: str, text: str) -> Sheet:
     width = max(width, len(header))
     columns = _columns(_single_spaced(body) if separator == " " else body, separator, width)
     skipped = Counter({"above the header": sum(any(cells) for cells, _ in rows[:titles])})
+    totals = _rows_of_totals(columns[0])
+    columns, skipped["of totals"] = [column[: len(column) - totals] for column in columns], totals
     names = [*header, *[""] * (width - len(header))]
     return Sheet.named(name, names, columns, has_header=bool(header), skipped=skipped)
+
+
+def _rows_of_totals(first_column: Any) -> int:
+    """How many rows at the end are a spreadsheet's summary of those above."""
+    last = [cell.strip().lower() for cell in first_column[-40:].to_pylist()]
+    marked = [cell for cell in last[-4:] if TOTAL.fullmatch(cell) and last.count(cell) == 1]
+    if not marked or any(cell and cell not in marked for cell in last[last.index(marked[0]) :]):
+        return 0
+    return len(last) - last.index(marked[0])
 
 
 def _single_spaced(text: str) -> str:
@@ -171,8 +184,6 @@ def _pad(text: str, separator: str, width: int) -> list[str]:
 
 
 def _refuse_swallowed_rows(columns: list[Any], separator: str) -> None:
-    import pyarrow.compute as pc
-
     for column in columns:
         for text in pc.unique(column.filter(pc.match_substring(column, "\n"))).to_pylist():
             _require_closed_quote(text, separator, len(columns))

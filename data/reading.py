@@ -17,7 +17,9 @@ from core.model import InputError, require
 from data.delimited import MOST_COLUMNS, Sheet, parse
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".gz", ".xlsx", ".parquet")
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# What spreadsheets save. With every encoding allowed, a few accents are too little to go on.
+ENCODINGS = [f"utf_{form}" for form in ("8", "16", "16_le", "16_be", "32")]
+ENCODINGS += ["cp1252", "cp1251", "cp932", "cp949", "gb18030", "latin_1"]
 
 
 @dataclass(frozen=True)

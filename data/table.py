@@ -108,7 +108,7 @@ def from_cells(name: str, cells: Cells, chosen: Columns, recipe: Recipe) -> Tabl
 
     data = {"id": (cells.sheet_names() if columns.id == NONE else cells[columns.id]).labels()}
     if columns.item != NONE:
-        data["item"] = cells[columns.item].labels(merge_case=False)
+        data["item"] = cells[columns.item].labels(merge=False)
     data |= {"resp": resp, "rt": time.numbers / (1000 if columns.rt_unit == "ms" else 1)}
     other_names = {roles[role]: role for role in ("id", "item") if roles[role] != NONE}
     measurements = {}

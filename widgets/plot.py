@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from bokeh.embed import json_item
-from bokeh.models import BasicTicker, ColumnDataSource, Range1d
+from bokeh.models import BasicTicker, ColumnDataSource, Line, Patch, Range1d, Scatter, Text, VBar
 from bokeh.plotting import figure
 
 from widgets import style
@@ -32,53 +32,50 @@ class Plot:
         self.figure.min_border_left = 62  # the same for all, so stacked plots share their x axis
         self._sources: dict[str, ColumnDataSource] = {}
 
-    def _source(self, series: str, *columns: str) -> ColumnDataSource:
-        empty: dict[str, Any] = {column: [] for column in columns}
-        return self._sources.setdefault(series, ColumnDataSource(empty, name=series))
+    def _add(self, series: str, glyph: Any) -> None:
+        if series not in self._sources:
+            columns: dict[str, Any] = {"x": [], "y": []} | (
+                {"text": []} if isinstance(glyph, Text) else {}
+            )
+            self._sources[series] = ColumnDataSource(columns, name=series)
+        self.figure.add_glyph(self._sources[series], glyph)
 
     def line(self, series: str, colour: str, *, ghost: bool = True, **look: Any) -> None:
-        """Columns x and y; NaN lifts the pen. With `ghost`, pinning leaves a faint copy."""
+        """NaN lifts the pen. With `ghost`, pinning leaves a faint copy."""
         look = {"line_width": 3, "line_color": colour, "line_join": "round"} | look
         if ghost:
-            faint = look | {"line_alpha": 0.45, "line_dash": "dotted"}
-            self.figure.line("x", "y", source=self._source(f"pinned:{series}", "x", "y"), **faint)
-        self.figure.line("x", "y", source=self._source(series, "x", "y"), **look)
+            faint = look | {"line_alpha": 0.55, "line_dash": "dotted"}
+            self._add(f"pinned:{series}", Line(**faint))
+        self._add(series, Line(**look))
 
     def dots(self, series: str, colour: str, *, ghost: bool = False, **look: Any) -> None:
         look = {"size": 10, "fill_color": colour, "line_color": style.SURFACE} | look
         if ghost:
-            faint = look | {"fill_alpha": 0, "line_color": style.MUTED, "line_alpha": 0.55}
-            self.figure.scatter(
-                "x", "y", source=self._source(f"pinned:{series}", "x", "y"), **faint
-            )
-        self.figure.scatter("x", "y", source=self._source(series, "x", "y"), **look)
+            faint = look | {"fill_alpha": 0, "line_color": style.MUTED, "line_alpha": 0.7}
+            self._add(f"pinned:{series}", Scatter(**faint))
+        self._add(series, Scatter(**look))
 
     def bars(self, series: str, colour: str, width: float) -> None:
-        """Columns x (centres) and y (heights)."""
-        source = self._source(series, "x", "y")
-        self.figure.vbar("x", width, "y", source=source, color=colour, alpha=0.35, line_color=None)
+        """x holds the centres and y the heights."""
+        look: dict[str, Any] = {"fill_color": colour, "fill_alpha": 0.35, "line_color": None}
+        self._add(series, VBar(top="y", width=width, **look))
 
     def band(self, series: str) -> None:
-        """A shaded rectangle, from its corners' x and y."""
-        source = self._source(series, "x", "y")
-        self.figure.patch("x", "y", source=source, color=style.MUTED, alpha=0.12, line_color=None)
+        """A shaded shape, from its corners."""
+        self._add(series, Patch(fill_color=style.MUTED, fill_alpha=0.12, line_color=None))
 
     def text(self, series: str, colour: str, align: str = "left", baseline: str = "bottom") -> None:
-        """Columns x, y and text."""
-        self.figure.text(
-            "x",
-            "y",
-            "text",
-            source=self._source(series, "x", "y", "text"),
-            text_color=colour,
-            text_font={"value": style.FONT},
-            text_font_size=style.TEXT_SIZE,
-            text_font_style="bold",
-            text_align=align,
-            text_baseline=baseline,
-            x_offset={"left": 6, "center": 0, "right": -6}[align],
-            y_offset={"bottom": -4, "middle": 0, "top": 5}[baseline],
-        )
+        look: dict[str, Any] = {
+            "text_color": colour,
+            "text_font": {"value": style.FONT},
+            "text_font_size": style.TEXT_SIZE,
+            "text_font_style": "bold",
+            "text_align": align,
+            "text_baseline": baseline,
+            "x_offset": {"left": 6, "center": 0, "right": -6}[align],
+            "y_offset": {"bottom": -4, "middle": 0, "top": 5}[baseline],
+        }
+        self._add(series, Text(**look))
 
     def serialise(self) -> dict[str, Any]:
         return dict(json_item(self.figure))

@@ -10,9 +10,9 @@ from bokeh.document import Document
 from bokeh.server.views.ws import WSHandler
 from panel.custom import JSComponent
 from panel.io.application import Application
+from tornado.web import HTTPError
 
 from app.pages import WIDGETS
-from app.server.handler import Site
 from app.server.workers import Lane
 from widgets import wire
 
@@ -82,12 +82,13 @@ class Socket(WSHandler):
     open_sockets = 0
     _counted = False
 
+    def prepare(self) -> None:
+        """Tornado may skip `check_origin` for a page of the same host, so check its name here."""
+        if not self.settings["site"].hosts.answers_to(self.request.host_name):
+            raise HTTPError(403)
+
     def check_origin(self, origin: str) -> bool:
-        site: Site = self.settings["site"]
-        request = self.request
-        return site.hosts.answers_to(request.host_name) and site.hosts.is_own_page(
-            origin, request.host
-        )
+        return self.settings["site"].hosts.is_own_page(origin, self.request.host)
 
     def open(self, *_args: str, **_kwargs: str) -> None:
         if Socket.open_sockets >= MOST_SOCKETS:

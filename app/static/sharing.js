@@ -26,9 +26,7 @@ export function offerClassAddress(changed) {
 const codes = new Map();
 
 export async function showQRCode(image, url) {
-  image.dataset.address = url;
-  if (!codes.has(`${url}`)) {
-    codes.set(`${url}`, (await ask(`api/qr?${new URLSearchParams({ address: url })}`)).image);
-  }
-  if (image.dataset.address === `${url}`) Object.assign(image, { src: codes.get(`${url}`), hidden: false });
+  const address = (image.dataset.address = url.href);
+  if (!codes.has(address)) codes.set(address, (await ask(`api/qr?${new URLSearchParams({ address })}`)).image);
+  if (image.dataset.address === address) Object.assign(image, { src: codes.get(address), hidden: false });
 }

@@ -1,0 +1,193 @@
+import asyncio
+import gzip
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from tornado.httpclient import HTTPClientError
+
+from app.pages import LESSON
+from app.server import jobs, workers
+from app.server.access import Hosts
+from tests.support.server import ROOT, Server, table_in
+from tests.support.tables import small_table
+from tests.support.visitor import Visitor
+
+CSV = small_table().to_csv(index=False).encode()
+
+
+def soon(coroutine):
+    return asyncio.run(asyncio.wait_for(coroutine, 30))
+
+
+def test_a_student_at_the_lan_address_gets_a_working_socket(server):
+    async def visit():
+        # These are only the headers that such a browser would send; the connection is to loopback.
+        visitor = await Visitor(f"{server.url}/walk").join(
+            "http://192.0.2.7:5006", Host="192.0.2.7:5006"
+        )
+        return await visitor.move({"z": 0.3})
+
+    assert "67.9%" in soon(visit())["status"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"origin": "https://foreign.example"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+        {"origin": "http://foreign.example", "Host": "foreign.example"},
+    ],
+)
+def test_a_foreign_page_cant_open_the_socket(server, headers):
+    with pytest.raises(HTTPClientError, match="403"):
+        soon(Visitor(f"{server.url}/walk").connect(**headers))
+
+
+def test_a_public_name_must_be_declared(server):
+    refused = requests.get(f"{server.url}/walk", headers={"Host": "lab.example.edu"})
+    assert refused.status_code == 403 and "--public-host lab.example.edu" in refused.text
+    hosts = Hosts(["lab.example.edu"])
+    assert hosts.answers_to("lab.example.edu") and hosts.answers_to("teacher.local")
+    assert hosts.is_own_page("https://lab.example.edu", host="replica:5006")
+    assert not hosts.is_own_page("https://lab.example.edu:8443", host="replica:5006")
+
+
+def test_a_slow_widget_answers_the_newest_request_and_skips_the_backlog(server):
+    async def flood():
+        visitor = await Visitor(f"{server.url}/recovery").join()
+        for step in range(25):
+            visitor.request({"trials": 1000, "respondents": 300, "target": 0.7 + step / 100})
+        frames = 1
+        while "r = 0.94" not in (await visitor.frame())["status"]:
+            frames += 1
+        return frames
+
+    assert soon(flood()) < 15
+
+
+def test_a_browser_cant_change_its_sessions_document(server):
+    async def tamper():
+        visitor = await Visitor(f"{server.url}/walk").join()
+        visitor.patch({"kind": "RootAdded", "model": {"type": "object", "name": "Div", "id": "x"}})
+        visitor.patch({"kind": "TitleChanged", "title": "mine"})
+        visitor.send("PULL-DOC-REQ", {})
+        while (message := await visitor.receive())[0] != "PULL-DOC-REPLY":
+            pass
+        return visitor.document, message[1]["doc"]
+
+    before, after = soon(tamper())
+    assert (before["title"], len(before["roots"])) == (after["title"], len(after["roots"]))
+
+
+def test_every_link_in_the_prose_leads_to_a_page_that_accepts_its_settings(server):
+    for slug in ["", *(page.slug for page in LESSON)]:
+        for link in set(
+            re.findall(r'<a href="([a-z][^"#]*)', requests.get(f"{server.url}/{slug}").text)
+        ):
+            response = requests.get(f"{server.url}/{link.replace('&amp;', '&')}")
+            assert response.ok and 'role="note"' not in response.text, link
+
+
+@pytest.mark.parametrize(
+    "path", ["nothing", "walk/autoload.js", "static/js/bokeh.min.js", "components/x"]
+)
+def test_no_stock_page_is_reachable(server, path):
+    response = requests.get(f"{server.url}/{path}")
+    assert response.status_code == 404 or response.headers["Cache-Control"] == "no-store"
+    assert "cdn." not in response.text[:2000]
+
+
+def test_a_catalogue_result_is_computed_once_and_a_table_downloaded_once(tmp_path, irw):
+    irw.tables["roar_lexical"], irw.delay = CSV, 1
+    with Server(tmp_path, DRIFTLAB_IRW_URL=irw.url) as server, ThreadPoolExecutor(20) as pool:
+        reports = list(pool.map(lambda _: server.report("data", "table=roar_lexical"), range(20)))
+        assert len({report.text for report in reports}) == 1  # Bokeh's ids differ between renders
+        assert len(irw.requests) == 1
+        assert server.report("data", "table=speed_acc").text == server.report("data").text
+
+        for name in (f"{irw.url}/x", "../../etc/passwd", "unlisted"):
+            assert "There is no table" in server.report("data", f"table={name}").json()["html"]
+        assert len(irw.requests) == 1
+
+
+def test_an_upload_is_neither_stored_nor_shown_to_anyone_else(server):
+    before = set(server.data_dir.rglob("*"))
+    assert len(table_in(server.report("data", files={"secret.csv": CSV}), "cells")) == 3
+    assert set(server.data_dir.rglob("*")) == before
+    assert "secret" not in server.report("data").text
+
+
+def test_an_upload_past_the_limit_is_refused_before_and_after_decompression(server):
+    bomb = gzip.compress(b"resp,rt\n" + b"1,0.5\n" * 10_000_000, 1)
+    assert "exceed 50 MB" in server.report("data", files={"a.gz": bomb}).json()["html"]
+    declared = requests.Request("POST", f"{server.url}/api/report/data").prepare()
+    declared.headers["Content-Length"] = str(60 * 2**20)
+    assert requests.Session().send(declared, timeout=5).status_code == 413
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "by=colour",
+        "min_rt=x",
+        "drop_slowest=-3",
+        "where=stimulus",
+        "where=stimulus%3Dverb",
+        "min_rt=nan",
+    ],
+)
+def test_bad_choices_in_the_address_fall_back_with_a_note(server, query):
+    report = server.report("data", query)
+    assert 'role="note"' in report.json()["html"] and len(table_in(report, "cells")) == 34
+
+
+@pytest.mark.parametrize("view", ["data", "fit"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,x,1,0.5",
+        "a,x,0,0.5\na,x,0,0.6\na,y,0,0.7",
+        "a,x,1,0.5\n" * 50,
+        "a,x,1,0.5\nb,y,0,0.6\nc,z,1,0.9",
+    ],
+    ids=["one trial", "no correct", "one time", "a trial each"],
+)
+def test_a_degenerate_table_gets_a_report_and_no_fault(server, view, rows):
+    html = server.report(
+        view, "crossed=1", files={"a.csv": f"id,item,resp,rt\n{rows}".encode()}
+    ).json()["html"]
+    assert "command" in html and "went wrong" not in html
+
+
+def test_the_queue_is_bounded_and_says_who_is_waiting(monkeypatch):
+    async def crowd():
+        lane, queue = workers.Lane(0), jobs.Jobs()
+        started = [queue.start(i, lambda place: lane.run(print, place=place)) for i in range(3)]
+        await asyncio.sleep(0)
+        assert queue.start(1, None) is started[1]
+        with pytest.raises(jobs.Busy):
+            queue.start("one more", None)
+        return started[2].place.describe()[0]
+
+    monkeypatch.setattr(jobs, "MOST_JOBS", 3)
+    assert "number 3 in line" in soon(crowd())
+
+
+def test_a_port_in_use_gets_one_line(server):
+    command = [sys.executable, "-m", "app", "serve", "--port", str(server.port)]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1 and "--port" in result.stderr
+
+
+def test_the_key_is_generated_once_kept_private_and_printed(tmp_path):
+    with Server(tmp_path, DRIFTLAB_INSTRUCTOR_KEY="") as server:
+        server.kill()
+        server.start()
+        key = (tmp_path / "instructor.key").read_text()
+        assert requests.post(f"{server.url}/api/instructor", json={"key": key}).ok
+        assert key in server.log and (tmp_path / "instructor.key").stat().st_mode & 0o077 == 0

@@ -1,0 +1,122 @@
+import os
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import open_moved, status_at, visit
+from tests.support.relay import Relay
+from tests.support.server import KEY, ROOT, Server
+
+
+def comes_back_by_itself(page, restore):
+    expect(page.locator("#connection")).to_contain_text("Reconnecting")
+    with page.expect_event("load"):
+        restore()
+    expect(page.get_by_role("status")).to_have_text(status_at("walk", {"z": 0.3}))
+    expect(page.locator("#connection")).to_be_hidden()
+    page.get_by_role("slider", name="Drift v").fill("2")
+    expect(page.get_by_role("status")).to_have_text(status_at("walk", {"z": 0.3, "v": 2}))
+
+
+def test_after_dropped_wifi(server, page):
+    with Relay(server) as relay:
+        open_moved(page, relay.url)
+        relay.drop()
+        comes_back_by_itself(page, lambda: setattr(relay, "up", True))
+
+
+def test_after_a_ten_minute_sleep_that_killed_the_socket_silently(server, page):
+    page.clock.install()
+    with Relay(server) as relay:
+        open_moved(page, relay.url)
+        relay.forget_connections()
+        relay.up = False
+        page.clock.fast_forward("10:00")
+        comes_back_by_itself(page, lambda: setattr(relay, "up", True))
+
+
+def test_after_a_server_restart_widgets_and_reports_come_back(tmp_path, new_page):
+    with Server(tmp_path) as server:
+        page, data = new_page(), visit(new_page(), f"{server.url}/data")
+        open_moved(page, server.url)
+        server.kill()
+        data.locator("#choices").get_by_role("checkbox", name="stimulus").click()
+        expect(data.locator("#connection")).to_contain_text("Reconnecting")
+        comes_back_by_itself(page, server.start)
+        expect(data.locator('[data-name="conditions"]')).to_contain_text("nonword")
+
+
+def test_an_exception_in_one_view_shows_there_and_harms_nothing_else(tmp_path, page):
+    path = os.pathsep.join([str(ROOT / "tests/support/faulty"), str(ROOT)])
+    with Server(tmp_path, PYTHONPATH=path) as server:
+        drift = visit(page, f"{server.url}/walk").get_by_role("slider", name="Drift v")
+        drift.fill("3")
+        expect(page.get_by_role("status")).to_contain_text("couldn't be drawn")
+        drift.fill("2")
+        expect(page.get_by_role("status")).to_have_text(status_at("walk", {"v": 2}))
+        visit(page, f"{server.url}/data")
+        expect(page.get_by_role("alert")).to_contain_text("went wrong")
+        expect(page.locator('[data-name="cells"]')).to_contain_text("2.219")
+        assert "a planted fault" in server.log
+
+
+def test_malformed_and_out_of_range_messages_do_no_harm(server, new_page):
+    bystander, page = visit(new_page(), f"{server.url}/walk"), new_page()
+    page.add_init_script(
+        "addEventListener('driftlab:link', (event) => (window.model = event.detail))"
+    )
+    visit(page, f"{server.url}/recovery?trials=20")
+    replies = page.evaluate(
+        """async (messages) => {
+          const replies = [];
+          for (const message of messages) {
+            const reply = new Promise((resolve) => model.on("msg:custom", resolve));
+            model.send_msg(message);
+            replies.push(new TextDecoder().decode(await reply));
+          }
+          return replies;
+        }""",
+        [
+            '{"trials": 1e12, "respondents": -1, "eta": NaN, "seed": 1e300}',
+            "[]",
+            '{"eta": {"a": []}}',
+        ],
+    )
+    assert all(
+        "EZ correlates 0.96 with the true drift" in reply for reply in replies
+    )  # the defaults
+
+    closed = page.evaluate(
+        """(batches) => Promise.all(batches.map((batch) => new Promise((resolve) => {
+          const { token } = JSON.parse(document.querySelector("#widget").dataset.setup);
+          const socket = new WebSocket(location.href.replace("http", "ws").replace(/\\?.*/, "/ws"), ["bokeh", token]);
+          socket.onmessage = () => batch.forEach((part) => socket.send(part ?? new Uint8Array(9)));
+          socket.onclose = () => resolve(true);
+        })))""",
+        [["{"], ["x" * 100_000], [None], ['{"msgid": "1", "msgtype": "NONSENSE"}', "{}", "{}"]],
+    )
+    assert closed == [True] * 4
+    bystander.get_by_role("slider", name="Drift v").fill("2")
+    expect(bystander.get_by_role("status")).to_have_text(status_at("walk", {"v": 2}))
+
+
+@pytest.mark.parametrize(
+    "prepare",
+    ["mount -o remount,ro $0", "cat /dev/zero > $0/filler 2> /dev/null"],
+    ids=["read-only", "full"],
+)
+def test_widgets_and_bundled_tables_work_without_a_writable_data_folder(tmp_path, page, prepare):
+    if subprocess.run(["sh", "-c", "unshare -rm true"], capture_output=True).returncode:
+        pytest.skip("needs `unshare`, to mount a small file system")
+    script = f'mount -t tmpfs -o size=8k none $0; {prepare}; exec "$@"'
+    with Server(tmp_path, wrapper=["unshare", "-rm", "sh", "-c", script, tmp_path]) as server:
+        open_moved(page, server.url)
+        expect(visit(page, f"{server.url}/data").get_by_role("status")).to_contain_text(
+            "roughly fits"
+        )
+        page.goto(f"{server.url}/instructor")
+        page.get_by_label("Instructor's key").fill(KEY)
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Open a room").click()
+        expect(page.get_by_role("alert")).to_contain_text("writable data folder")
