@@ -44,7 +44,7 @@ class Crossing:
         self.shape = large.count, small.count
         self._row_starts = np.searchsorted(self.rows, np.arange(large.count + 1))
         self._row_sizes = np.diff(self._row_starts)
-        self._dense = len(keys) > 0.1 * large.count * small.count
+        self._dense = len(keys) > 0.04 * large.count * small.count
 
     def predict(self, effects: Effects) -> Array:
         by_row = np.repeat(effects.large + effects.intercept, self._row_sizes)
@@ -100,7 +100,7 @@ def _best_effects(fit: Callable[[Array], tuple[float, Effects]], crossing: Cross
         np.log(start) / scale,
         method="L-BFGS-B",
         bounds=np.outer(1 / scale, np.log([1e-5, 100])),
-        options={"eps": 1e-4, "gtol": 2e-3, "ftol": 1e-14, "maxfun": 240},
+        options={"eps": 1e-4, "gtol": 2e-2, "ftol": 1e-14, "maxfun": 240},
     )
     return fit(np.exp(best.x * scale))[1]
 

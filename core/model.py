@@ -1,5 +1,6 @@
 """What the three models share: trials, array types and parameter checks."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
@@ -29,8 +30,11 @@ class Trials:
 def store_as_floats(model: Any) -> None:
     """Turn a frozen model's fields into finite floats, or arrays of them."""
     for field in fields(model):
+        given = getattr(model, field.name)
+        if isinstance(given, float) and math.isfinite(given):  # the usual case, on every frame
+            continue
         try:
-            value = np.array(getattr(model, field.name), dtype=float)
+            value = np.array(given, dtype=float)
         except (TypeError, ValueError):
             raise InputError(f"{field.name} must be a number.") from None
         require(np.isfinite(value), f"{field.name} must be finite.")

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from core.model import Array
+from core.model import Array, blocks
 
 
 @cache
@@ -20,7 +20,7 @@ def log_grid(first: float, last: float, points: int) -> Array:
 
 def grid_points(trials: int) -> int:
     """A grid fine enough that its error lies far below the sampling noise of so many trials."""
-    return min(max(trials // 100, 320), 8192)
+    return min(max(trials // 200, 320), 8192)
 
 
 def cumulate(density: Array, times: Array) -> Array:
@@ -37,16 +37,18 @@ def invert(cumulative: Array, values: Array, uniforms: Array) -> Array:
 
     Large samples skip most of the binary search with a guide table (Chen & Asau, 1974).
     """
-    bins = 8 * len(cumulative)
-    if len(uniforms) < 4 * bins:
+    bins = 16 * len(cumulative)
+    if len(uniforms) < 2 * bins:
         return np.interp(uniforms, cumulative, values)
-    guide = np.searchsorted(cumulative, np.arange(bins + 1) / bins, side="right") - 1
-    guide = np.where(guide[:-1] == guide[1:], guide[:-1], -1)  # -1: a knot lies inside the bin
-    knot = guide[(uniforms * bins).astype(np.intp)]
-    unsure = np.flatnonzero(knot < 0)
-    knot[unsure] = np.searchsorted(cumulative, uniforms[unsure], side="right") - 1
+    bin_of_knot = (cumulative * bins).astype(np.intp)
+    guide = np.cumsum(np.bincount(bin_of_knot)) - 1  # the last knot before each bin
+    guide[bin_of_knot] = -1  # a bin with a knot inside still needs the search
     slope = np.diff(values) / np.maximum(np.diff(cumulative), 1e-200)
-    result = uniforms - cumulative[knot]
-    result *= slope[knot]
-    result += values[knot]
+    offset, result = values[:-1] - slope * cumulative[:-1], np.empty(len(uniforms))
+    for block in blocks(len(uniforms)):
+        some = uniforms[block]
+        knot = guide[(some * bins).astype(np.intp)]
+        unsure = np.flatnonzero(knot < 0)
+        knot[unsure] = cumulative.searchsorted(some[unsure], side="right") - 1
+        result[block] = offset[knot] + some * slope[knot]
     return result

@@ -29,7 +29,11 @@ ROOM = "([A-Za-z0-9]{1,20})"
 
 def serve(options: Namespace) -> int:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    for name in ("tornado.access", "tornado.general"):  # these would record visitors' addresses
+    for name in (
+        "tornado.access",
+        "tornado.general",
+        "bokeh.server.views.ws",
+    ):  # these would record visitors' addresses
         logging.getLogger(name).setLevel(logging.CRITICAL)
     asyncio.run(_run(options))
     return 0
@@ -74,9 +78,7 @@ async def _run(options: Namespace) -> None:
 
 def _server(site: Site, options: Namespace) -> Any:
     secret = secrets.token_bytes(32)
-    applications: dict[str, Any] = {
-        slug: link.application(slug, site.lanes.sliders) for slug in pages.WIDGETS
-    }
+    applications: dict[str, Any] = {slug: link.application() for slug in pages.WIDGETS}
     try:
         server = get_server(
             applications,
@@ -112,6 +114,7 @@ def _server(site: Site, options: Namespace) -> Any:
     )
     # These end in a catch-all, so none of Panel's stock pages can be reached.
     routes = [(re.escape(site.prefix) + path, *rest) for path, *rest in _routes(application)]
+    routes.append(("/liveness", page_routes.Liveness))  # for health checks, whatever the prefix
     application.add_handlers(".*", [*routes, (".*", page_routes.NotFound, {"page": pages.HOME})])
     return server
 

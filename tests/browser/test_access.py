@@ -80,6 +80,6 @@ def test_a_touch_moves_a_slider_with_the_plots_in_view(server, new_page):
 def test_plots_follow_the_systems_colour_scheme(server, page):
     visit(page, f"{server.url}/tradeoff").emulate_media(color_scheme="dark")
     page.wait_for_function(
-        "Object.values(Bokeh.index).some((v) => v.model.background_fill_color === '#171d26')"
+        "Bokeh.index.roots.some((v) => v.model.background_fill_color === '#171d26')"
     )
     expect(page.locator(".stage .bk-Figure")).to_have_count(1)

@@ -23,7 +23,7 @@ def visit(page, url):
     if page.locator("#widget").count():
         expect(page.locator("#readouts tbody tr").first).to_be_visible()
         page.wait_for_function(
-            "Object.keys(Bokeh.index).length > document.querySelectorAll('.stage .plot').length"
+            "Bokeh.index.roots.length > document.querySelectorAll('.stage .plot').length"
         )
     elif page.locator("#report[data-view]").count():
         settled(page)

@@ -1,0 +1,269 @@
+"""A lecture hall on loopback, against one server process: `python -m benchmarks.classroom`.
+
+Visitors speak the pages' real protocol. Every loop is bounded in count and time.
+"""
+
+import asyncio
+import json
+import multiprocessing
+import os
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from tornado.httpclient import AsyncHTTPClient
+
+from app.pages import WIDGETS
+from benchmarks.measuring import duration, heading, machine, row
+from tests.support.server import Server
+from tests.support.tables import small_table
+from tests.support.visitor import Visitor
+
+CLASS, SECONDS = 100, 10
+RANDOM = random.Random(0)
+
+
+class BaselineVisitor(Visitor):
+    """Moves a Panel slider, and waits for the server to fall quiet about it."""
+
+    async def move(self, values: dict[str, float]) -> Any:
+        name, value = next(iter(values.items()))
+        sliders = [model for model in models(self.document) if model.get("name") == "Slider"]
+        slider = sliders[list(WIDGETS[self.url.rpartition("/")[2]].defaults).index(name)]
+        self.patch(
+            {"kind": "ModelChanged", "model": {"id": slider["id"]}, "attr": "value", "new": value}
+        )
+        while True:
+            _, content, _ = await self.receive()
+            if any(event.get("attr") == "text" for event in content.get("events", [])):
+                return content
+
+
+def models(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict):
+        yield node
+    for child in (
+        node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    ):
+        yield from models(child)
+
+
+def drag(slug: str) -> Iterator[dict[str, float]]:
+    """Random positions, with the first slider never where it just was. Nothing caches frames."""
+    sliders = [
+        s for s in WIDGETS[slug].sliders if s.name not in ("options", "respondents", "trials")
+    ]
+    positions, last = {s.name: s.positions() for s in sliders}, sliders[0].default
+    while True:
+        values = {name: RANDOM.choice(choices) for name, choices in positions.items()}
+        if abs(values[sliders[0].name] - last) > 0.2:
+            last = values[sliders[0].name]
+            yield values
+
+
+def cpu(server: Server) -> float:
+    """Seconds used by the server and its workers."""
+    main = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:2]) for process in [main, *main.children(recursive=True)])
+
+
+async def idle(server: Server) -> None:
+    for _ in range(120):
+        before = cpu(server)
+        await asyncio.sleep(0.5)
+        if cpu(server) - before < 0.02:
+            return
+
+
+async def cpu_per_change(server: Server, visitor: Visitor, slug: str, changes: int) -> float:
+    await visitor.join()
+    moves = drag(slug)
+    for _ in range(3):
+        await visitor.move(next(moves))
+    await idle(server)
+    before = cpu(server)
+    for _ in range(changes):
+        await visitor.move(next(moves))
+    await idle(server)
+    visitor.leave()
+    return (cpu(server) - before) / changes
+
+
+async def joined(server: Server, kind: type[Visitor], count: int) -> tuple[list[Visitor], float]:
+    """Visitors who have each had a first frame, and the CPU that each cost."""
+    await idle(server)
+    before, visitors = cpu(server), []
+    for _ in range(count):
+        visitors.append(await kind(f"{server.url}/walk").join())
+        if kind is Visitor:  # the baseline's first frame comes with its document
+            await visitors[-1].move({})
+    await idle(server)
+    return visitors, (cpu(server) - before) / count
+
+
+async def dragging(visitors: list[Visitor], seconds: float, pause: float = 0) -> list[float]:
+    """Each visitor's changes, `pause` seconds apart or as fast as replies come; their delays."""
+    delays: list[float] = []
+    end = time.monotonic() + seconds
+
+    async def one(visitor: Visitor) -> None:
+        await asyncio.sleep(pause * RANDOM.random())
+        for values in drag("walk"):
+            start = time.monotonic()
+            frame = await visitor.move(values)
+            delays.append(time.monotonic() - start)
+            if time.monotonic() > end:
+                break
+            await asyncio.sleep(start + pause - time.monotonic())
+        visitor.shows = values, frame
+
+    await asyncio.wait_for(asyncio.gather(*map(one, visitors)), seconds + 60)
+    return delays
+
+
+def percentiles(delays: list[float]) -> str:
+    return "p50 {}, p95 {}".format(*map(duration, np.percentile(delays, [50, 95])))
+
+
+async def against_baseline(ours: Server, theirs: Server) -> None:
+    heading("Measure", "driftlab", "DynamicMap", "Ratio", "Goal")
+    for slug in WIDGETS:
+        mine = await cpu_per_change(ours, Visitor(f"{ours.url}/{slug}"), slug, 1000)
+        base = await cpu_per_change(theirs, BaselineVisitor(f"{theirs.url}/{slug}"), slug, 40)
+        row(
+            f"CPU per change, `/{slug}`",
+            duration(mine),
+            duration(base),
+            f"{base / mine:.0f}×",
+            "25×",
+        )
+
+    rates, costs = [], []
+    for server, kind, count in ((ours, Visitor, CLASS), (theirs, BaselineVisitor, 10)):
+        visitors, cost = await joined(server, kind, count)
+        start = time.monotonic()
+        rates.append(len(await dragging(visitors, SECONDS)) / (time.monotonic() - start))
+        costs.append(cost)
+        for visitor in visitors:
+            visitor.leave()
+    row(
+        "Updates served per second",
+        *(f"{r:.0f}" for r in rates),
+        f"{rates[0] / rates[1]:.0f}×",
+        "30×",
+    )
+    row("CPU per visitor joining", *map(duration, costs), f"{costs[1] / costs[0]:.0f}×", "3×")
+
+
+async def report(url: str, path: str, body: bytes | None = None) -> None:
+    fetch = partial(
+        AsyncHTTPClient().fetch, decompress_response=False, headers={"Accept-Encoding": "gzip"}
+    )
+    reply = await fetch(f"{url}/{path}", method="POST" if body else "GET", body=body)
+    while reply.code == 202:
+        reply = await fetch(f"{url}/api/ticket/{json.loads(reply.body)['ticket']}")
+
+
+async def open_data_tab(url: str) -> None:
+    """With nothing in the browser's cache, and a result that nobody has asked for yet."""
+    scripts = "bokeh.min explore dom server membership question report plots table colours"
+    for path in [
+        "data",
+        "static/cold/driftlab.css",
+        *(f"static/cold/{s}.js" for s in scripts.split()),
+    ]:
+        await report(url, path)
+    await report(url, "api/report/data?table=speed_acc&by=frequency")
+
+
+def crowd(url: str, work: str, running: Any) -> None:
+    """Runs in a process of its own, so that its sockets don't delay the watcher's."""
+    os.nice(10)  # in a real hall this load is on other machines
+    table = small_table(people=100, trials=2000).to_csv().encode()
+    upload = json.dumps([["own.csv", len(table)]]).encode() + b"\n" + table
+    fits = [f"api/report/fit?table=speed_acc&free=st&min_rt=0.3{i}" for i in range(3)]
+
+    async def run() -> None:
+        AsyncHTTPClient.configure(None, max_clients=CLASS)
+        if work == "data":
+            await asyncio.gather(*(open_data_tab(url) for _ in range(CLASS)))
+        else:
+            uploads = (report(url, f"api/report/{view}", upload) for view in ("data", "fit"))
+            await asyncio.gather(*(report(url, path) for path in fits), *uploads)
+
+    running.set()
+    asyncio.run(asyncio.wait_for(run(), 120))
+    running.clear()
+
+
+async def under_load(server: Server) -> None:
+    heading("100 students on one process", "Result")
+    visitors, _ = await joined(server, Visitor, CLASS)
+    row("Two changes a second each", percentiles(await dragging(visitors, SECONDS, pause=0.5)))
+    delays, walk = await dragging(visitors, SECONDS), WIDGETS["walk"]
+    right = sum(v.shows[1]["status"] == walk.draw(v.shows[0], 1, 1).status for v in visitors)
+    row(
+        "All dragging flat out",
+        f"{percentiles(delays)}; {right} of {CLASS} end on their last value",
+    )
+    for visitor in visitors[1:]:
+        visitor.leave()
+
+    await asyncio.sleep(12)  # for their sessions to be collected
+    quiet = np.percentile(await dragging(visitors[:1], 5, pause=0.02), 95)
+    for work, label in (("data", "100 open the data tab"), ("fits", "five fits and uploads run")):
+        context, delays = multiprocessing.get_context("spawn"), []
+        running = context.Event()
+        process = context.Process(target=crowd, args=(server.url, work, running))
+        process.start()
+        running.wait(60)
+        while running.is_set() and process.is_alive():
+            delays += await dragging(visitors[:1], 0.1, pause=0.02)
+        process.join()
+        assert process.exitcode == 0
+        busy = np.percentile(delays, 95)
+        row(
+            f"One slider while {label}",
+            f"p95 {duration(busy)} against {duration(quiet)}: {busy / quiet:.1f}×",
+        )
+    visitors[0].leave()
+
+
+async def memory(server: Server) -> None:
+    def megabytes() -> float:
+        return psutil.Process(server.process.pid).memory_info().rss / 2**20
+
+    await idle(server)
+    empty, full = megabytes(), []
+    for _ in range(10):
+        visitors, _ = await joined(server, Visitor, CLASS)
+        full.append(megabytes())
+        for visitor in visitors:
+            visitor.leave()
+        await asyncio.sleep(11)
+    row("Memory per visitor", f"{(full[0] - empty) / CLASS:.2f} MB")
+    row(
+        "Memory in ten rounds of 100 joining and leaving",
+        ", ".join(f"{mb:.0f}" for mb in full) + " MB",
+    )
+
+
+async def main() -> None:
+    machine()
+    with tempfile.TemporaryDirectory() as folder:
+        with Server(Path(folder)) as ours:
+            with Server(Path(folder), module="benchmarks.baseline") as theirs:
+                await against_baseline(ours, theirs)
+            await under_load(ours)
+        with Server(Path(folder)) as fresh:
+            await memory(fresh)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

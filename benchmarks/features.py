@@ -1,0 +1,158 @@
+"""Every feature, through the page and the command: `python -m benchmarks.features`.
+
+Each runs once, on input that the server hasn't seen. A page's time runs from the action until the
+result is on screen in Chromium, which shares the machine's cores with the server.
+"""
+
+import gzip
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Page, sync_playwright
+
+from app.pages import WIDGETS
+from benchmarks.measuring import SHARED, best_of, duration, heading, machine, row
+from tests.support.browser import PROJECTOR, launch, settled, visit
+from tests.support.server import ROOT, Server
+from tests.support.tables import small_table
+
+SLIDER_TO_PAINT = """async () => {
+  const slider = [...document.querySelectorAll("input[type=range]")].find((s) => !["options", "respondents", "trials"].includes(s.name));
+  const times = [];
+  for (let i = 1; i <= 40; i++) {
+    const painted = new Promise((resolve) => new MutationObserver(resolve).observe(document.querySelector("#readouts tbody"), { childList: true }));
+    const start = performance.now();
+    slider.value = +slider.min + ((slider.max - slider.min) * i) / 40;
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+    await painted;
+    await Promise.all(Bokeh.index.roots.map((view) => view.ready));
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
+
+
+def command(folder: Path, *arguments: object) -> str:
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "app", *map(str, arguments)],
+        cwd=ROOT,
+        env=os.environ | {"DRIFTLAB_DATA_DIR": str(folder)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    assert process.wait(300) == 0, arguments
+    return duration(time.perf_counter() - start)
+
+
+def once(action: Callable[[], object]) -> str:
+    return duration(best_of(1, action))
+
+
+def write_inputs(folder: Path) -> None:
+    text = gzip.decompress((SHARED / "tables/credentialform_lnirt.csv.gz").read_bytes())
+    (folder / "credentialform_lnirt.csv").write_bytes(text)
+    exam = pd.read_csv(io.BytesIO(text)).query("item.str[5:].astype('int') <= 170 and rt > 0")
+    copies = pd.concat(exam.assign(id=exam["id"] + f"-{i}") for i in range(10))
+    copies.to_csv(folder / "ten_exams.csv", index=False)
+    (folder / "uploads").mkdir()
+    copies.head(1_900_000).to_csv(folder / "uploads/large.csv", index=False)
+    small_table(seed=7, people=3, trials=100).to_csv(folder / "uploads/small.csv", index=False)
+
+
+def pages_and_commands(page: Page, server: Server, folder: Path) -> None:
+    def opened(path: str) -> str:
+        return once(lambda: visit(page, f"{server.url}/{path}"))
+
+    def uploaded(slug: str, path: Path) -> str:
+        def send() -> None:
+            with page.expect_response("**/api/report/**"):
+                page.set_input_files("#files", path)
+            settled(page)
+
+        visit(page, f"{server.url}/{slug}")
+        return once(send)
+
+    row("Open a widget, cold and again", f"{opened('walk')}, {opened('walk')}", "")
+    for slug in WIDGETS:
+        delay = np.median(visit(page, f"{server.url}/{slug}").evaluate(SLIDER_TO_PAINT)) / 1000
+        row(f"Slider to painted plots, `/{slug}` (median)", duration(delay), "")
+    row("Open the data tab on a cached result", opened("data"), "")
+    for verb, slug in (("analyse", "data"), ("fit", "fit")):
+        for name, label in (("small", "300 rows"), ("large", "1.9 million rows")):
+            path = folder / "uploads" / f"{name}.csv"
+            row(f"`{verb}`, own file of {label}", uploaded(slug, path), command(folder, verb, path))
+    for label, verb, table, options in (
+        ("`analyse speed_acc`, a new split", "analyse", "speed_acc", {"by": "stimulus"}),
+        ("`analyse`, licensure", "analyse", "credentialform_lnirt", {}),
+        ("with ability and speed", "analyse", "credentialform_lnirt", {"crossed": ""}),
+        ("`analyse`, ten times the licensure table", "analyse", "ten_exams", {}),
+        ("with ability and speed", "analyse", "ten_exams", {"crossed": ""}),
+        ("`fit kvam2019`, a new design", "fit", "kvam2019", {"vary": "drift=jitter"}),
+        (
+            "`fit speed_acc`, with η",
+            "fit",
+            "speed_acc",
+            {"vary": "alpha=instruction", "free": "eta"},
+        ),
+        ("with st", "fit", "speed_acc", {"vary": "alpha=instruction", "free": "st"}),
+    ):
+        query = "&".join(f"{key}={value or 1}" for key, value in options.items())
+        flags = [f"--{key}={value}".rstrip("=") for key, value in options.items()]
+        slug = "data" if verb == "analyse" else verb
+        row(label, opened(f"{slug}?table={table}&{query}"), command(folder, verb, table, *flags))
+
+
+def growth(folder: Path) -> None:
+    heading("`analyse` on simulated trials", "Time", "Peak memory")
+    measure = "import resource, sys; from app.command import main; main(sys.argv[1:]); "
+    measure += "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr)"
+    for rows in (1_000_000, 3_000_000, 10_000_000):
+        path, driftlab = folder / "uploads/simulated.csv", [sys.executable, "-m", "app"]
+        with path.open("wb") as file:
+            subprocess.run(
+                [*driftlab, "simulate", "diffusion", f"--trials={rows}"], stdout=file, check=True
+            )
+        start = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-c", measure, "analyse", path], capture_output=True, check=True
+        )
+        peak = int(done.stderr.split()[-1]) / 2**20
+        row(
+            f"{rows:,} rows, every time distinct",
+            duration(time.perf_counter() - start),
+            f"{peak:.1f} GB",
+        )
+
+
+def main() -> None:
+    machine()
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        write_inputs(folder := Path(name))
+        heading("Feature", "Page", "Command")
+        row("`--help`", "", command(folder, "--help"))
+        row("`tables`", "", command(folder, "tables"))
+        row("`simulate`, 1,000 trials", "", command(folder, "simulate", "diffusion"))
+        row(
+            "`simulate`, a million races",
+            "",
+            command(folder, "simulate", "race", "--trials=1000000"),
+        )
+        start = time.perf_counter()
+        with Server(folder) as server:
+            row("`serve`, until it answers", "", duration(time.perf_counter() - start))
+            time.sleep(15)  # the server prepares its first results
+            pages_and_commands(launch(playwright).new_page(**PROJECTOR), server, folder)
+        growth(folder)
+
+
+if __name__ == "__main__":
+    main()
