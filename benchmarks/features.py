@@ -25,12 +25,14 @@ from tests.support.server import ROOT, Server
 from tests.support.tables import small_table
 
 SLIDER_TO_PAINT = """async () => {
-  const slider = [...document.querySelectorAll("input[type=range]")].find((s) => !["options", "respondents", "trials"].includes(s.name));
+  const slider = [...document.querySelectorAll("input[type=range]")].find((s) => s.step < 1);
+  const readouts = document.querySelector("#readouts tbody");
   const times = [];
-  for (let i = 1; i <= 40; i++) {
-    const painted = new Promise((resolve) => new MutationObserver(resolve).observe(document.querySelector("#readouts tbody"), { childList: true }));
+  for (let i = 1; i <= 20; i++) {
+    const painted = new Promise((done) =>
+      new MutationObserver(done).observe(readouts, { childList: true }));
     const start = performance.now();
-    slider.value = +slider.min + ((slider.max - slider.min) * i) / 40;
+    slider.value = +slider.min + ((slider.max - slider.min) * i) / 20;
     slider.dispatchEvent(new Event("input", { bubbles: true }));
     await painted;
     await Promise.all(Bokeh.index.roots.map((view) => view.ready));

@@ -2,11 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from bokeh.embed import json_item
 from bokeh.models import BasicTicker, ColumnDataSource, Line, Patch, Range1d, Scatter, Text, VBar
 from bokeh.plotting import figure
 
 from widgets import style
+from widgets.embedding import as_item
+
+FAINT_LINE: dict[str, Any] = {"line_alpha": 0.55, "line_dash": "dotted"}
+FAINT_DOTS: dict[str, Any] = {"fill_alpha": 0, "line_color": style.MUTED, "line_alpha": 0.7}
 
 
 class Axis(NamedTuple):
@@ -42,17 +45,15 @@ class Plot:
 
     def line(self, series: str, colour: str, *, ghost: bool = True, **look: Any) -> None:
         """NaN lifts the pen. With `ghost`, pinning leaves a faint copy."""
-        look = {"line_width": 3, "line_color": colour, "line_join": "round"} | look
+        look = {"line_width": 3, "line_color": colour, "line_join": "round", **look}
         if ghost:
-            faint = look | {"line_alpha": 0.55, "line_dash": "dotted"}
-            self._add(f"pinned:{series}", Line(**faint))
+            self._add(f"pinned:{series}", Line(**look | FAINT_LINE))
         self._add(series, Line(**look))
 
     def dots(self, series: str, colour: str, *, ghost: bool = False, **look: Any) -> None:
-        look = {"size": 10, "fill_color": colour, "line_color": style.SURFACE} | look
+        look = {"size": 10, "fill_color": colour, "line_color": style.SURFACE, **look}
         if ghost:
-            faint = look | {"fill_alpha": 0, "line_color": style.MUTED, "line_alpha": 0.7}
-            self._add(f"pinned:{series}", Scatter(**faint))
+            self._add(f"pinned:{series}", Scatter(**look | FAINT_DOTS))
         self._add(series, Scatter(**look))
 
     def bars(self, series: str, colour: str, width: float) -> None:
@@ -78,4 +79,4 @@ class Plot:
         self._add(series, Text(**look))
 
     def serialise(self) -> dict[str, Any]:
-        return dict(json_item(self.figure))
+        return as_item(self.figure)

@@ -60,6 +60,7 @@ class Site:
     key_guesses: Guesses = field(default_factory=lambda: Guesses(burst=10, per_second=0.5))
     code_guesses: Guesses = field(default_factory=lambda: Guesses(burst=40, per_second=1))
     storage: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    turnstile: asyncio.Lock = field(default_factory=asyncio.Lock)
     upload_bytes: int = 0  # in memory now
 
 
@@ -79,7 +80,13 @@ class Handler(RequestHandler):
     def compute_etag(self) -> None:
         """Nothing is revalidated, so nothing needs hashing."""
 
-    def prepare(self) -> None:
+    async def take_turn(self) -> None:
+        """Requests pass one a millisecond, so a hall's worth can't crowd out anyone's slider."""
+        await self.site.turnstile.acquire()
+        asyncio.get_running_loop().call_later(0.001, self.site.turnstile.release)
+
+    async def prepare(self) -> None:
+        await self.take_turn()
         request, hosts = self.request, self.site.hosts
         if not hosts.answers_to(request.host_name):
             raise Forbidden(

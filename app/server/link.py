@@ -64,7 +64,7 @@ class Socket(WSHandler):
     _counted = False
     _newest: wire.Request | None = None  # of a slow widget, while a worker is busy for it
 
-    def prepare(self) -> None:
+    async def prepare(self) -> None:
         """Tornado may skip `check_origin` for a page of the same host, so check its name here."""
         self._site: Site = self.settings["site"]
         self._slug = self.request.path.split("/")[-2]
@@ -138,5 +138,6 @@ class Socket(WSHandler):
             *({"id": "frame"} for _ in buffers),
         ]
         with suppress(WebSocketClosedError), await self.write_lock.acquire():
-            for part in [*map(json.dumps, parts), *buffers]:
+            frames: list[str | bytes] = [*map(json.dumps, parts), *buffers]
+            for part in frames:
                 await WebSocketHandler.write_message(self, part, binary=isinstance(part, bytes))

@@ -88,8 +88,8 @@ class PageHandler(Handler):
 
 
 class NotFound(PageHandler):
-    def prepare(self) -> None:
-        super().prepare()
+    async def prepare(self) -> None:
+        await super().prepare()
         path = self.request.path
         home, bare = f"{self.site.prefix}/", path.rstrip("/")
         if path in ("/", self.site.prefix):
@@ -103,7 +103,7 @@ class NotFound(PageHandler):
 
 
 class Liveness(Handler):
-    def prepare(self) -> None:
+    async def prepare(self) -> None:
         """A health check may use any name for this host."""
 
     def get(self) -> None:

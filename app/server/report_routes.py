@@ -44,6 +44,7 @@ class Waiter(Handler):
         job.asked = time.monotonic()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(job.done.wait(), HOLD_SECONDS)
+        await self.take_turn()  # a whole class may have been waiting for this job
         if job.result is None:
             message, share = job.place.describe()
             self.set_status(202)
@@ -67,11 +68,13 @@ class Ticket(Waiter):
 class Reports(Waiter):
     """A visitor's files come with each POST, and stay in memory only until it is answered."""
 
-    _reserved = 0
+    _reserved, _left = 0, False
 
-    def prepare(self) -> None:
-        super().prepare()
+    async def prepare(self) -> None:
+        await super().prepare()
         self._chunks: list[bytes] = []
+        if self._left:  # while it waited for its turn
+            raise HTTPError(400)
         length = self.request.headers.get("Content-Length", "0")
         size = int(length) if length.isdecimal() and len(length) < 20 else 0
         if size > PAGE_LIMITS.bytes + LIST_BYTES:
@@ -88,6 +91,7 @@ class Reports(Waiter):
         self.site.upload_bytes, self._reserved = self.site.upload_bytes - self._reserved, 0
 
     def on_connection_close(self) -> None:
+        self._left = True
         self.on_finish()
         super().on_connection_close()
 

@@ -74,8 +74,8 @@ class SignIn(Handler):
 
 
 class InstructorOnly(Handler):
-    def prepare(self) -> None:
-        super().prepare()
+    async def prepare(self) -> None:
+        await super().prepare()
         if not self.is_instructor:
             raise Forbidden("This needs the instructor's key.")
 

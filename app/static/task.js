@@ -104,7 +104,10 @@ function showRoom() {
 async function watchRoom() {
   while (member()) {
     if (!$("#room").hidden && !document.hidden) {
-      await join(member().code).then(send, (error) => say($("#room-problem"), error.message));
+      await join(member().code).then(send, (error) => {
+        if (error.status === 404) leave(); // asking on would count as guessing
+        say($("#room-problem"), error.status === 404 ? "The instructor has deleted this room." : error.message);
+      });
       showRoom();
     }
     await sleep(REFRESH_MS);

@@ -37,7 +37,8 @@ def skip_to(page, trials_left):
           run.practised = true;
           for (const block of run.blocks)
             block.trials = block.plan.slice(0, -left).map((trial, i) => ({
-              instruction: block.instruction, ...trial, response: trial.direction, rt: 0.4 + i / 100, hidden: false }));
+              instruction: block.instruction, ...trial,
+              response: trial.direction, rt: 0.4 + i / 100, hidden: false }));
           localStorage[key] = JSON.stringify(run);
         }""",
         trials_left,
@@ -140,7 +141,8 @@ def test_the_dots_move_at_one_speed_whatever_the_frame_rate(server, page, frames
     page.goto(f"{server.url}/task")
     travelled = page.evaluate(
         """async (rate) => {
-          const { Dots } = await import(document.querySelector("[src$='task.js']").src.replace("task.js", "dots.js"));
+          const task = document.querySelector("[src$='task.js']").src;
+          const { Dots } = await import(new URL("dots.js", task));
           const dots = new Dots(document.createElement("canvas")), xs = [];
           dots.prepare(100, "right");
           dots.dots = [{ ...dots.dots[0], age: 0 }];

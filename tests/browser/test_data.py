@@ -115,9 +115,11 @@ def test_markup_in_cells_headers_and_file_names_stays_text(server, page, slug):
     x, y = page.evaluate(
         """(markup) => {
           const view = Bokeh.index.roots.find((v) => v.el.closest("[data-chart='0']"));
-          const data = view.model.renderers.map((r) => r.data_source).find((s) => s.columns().includes("respondent"));
+          const data = view.model.renderers.map((r) => r.data_source)
+            .find((s) => s.columns().includes("respondent"));
           const i = data.get("respondent").indexOf(markup), box = view.el.getBoundingClientRect();
-          return [box.x + view.frame.x_scale.compute(data.get("x")[i]), box.y + view.frame.y_scale.compute(data.get("y")[i])];
+          return [box.x + view.frame.x_scale.compute(data.get("x")[i]),
+                  box.y + view.frame.y_scale.compute(data.get("y")[i])];
         }""",
         MARKUP,
     )

@@ -90,7 +90,7 @@ def test_malformed_and_out_of_range_messages_do_no_harm(server, new_page):
     closed = page.evaluate(
         """(batches) => Promise.all(batches.map((batch) => new Promise((resolve) => {
           const { token } = JSON.parse(document.querySelector("#widget").dataset.setup);
-          const socket = new WebSocket(location.href.replace("http", "ws").replace(/\\?.*/, "/ws"), ["bokeh", token]);
+          const socket = new WebSocket(`ws://${location.host}/recovery/ws`, ["bokeh", token]);
           socket.onmessage = () => batch.forEach((part) => socket.send(part ?? new Uint8Array(9)));
           socket.onclose = () => resolve(true);
         })))""",

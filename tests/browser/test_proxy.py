@@ -36,7 +36,8 @@ class Cluster:
             for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         )
         (folder / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {paths} {site} }}"
+            f"daemon off; master_process off; pid {folder}/pid; events {{}}\n"
+            f"http {{ access_log off; {paths} {site} }}"
         )
         self.command = ["nginx", "-c", folder / "nginx.conf", "-e", folder / "errors"]
 

@@ -37,7 +37,8 @@ def settled(page):
 def series(page, name, column="x"):
     """What a widget's plot now holds."""
     return page.evaluate(
-        """([name, column]) => [...Bokeh.documents.map((d) => d.get_model_by_name(name)).find(Boolean).data[column]]""",
+        """([name, column]) =>
+          [...Bokeh.documents.map((d) => d.get_model_by_name(name)).find(Boolean).data[column]]""",
         [name, column],
     )
 

@@ -8,11 +8,11 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
 import pandas as pd
-from bokeh.embed import json_item
 from bokeh.models import HoverTool, TapTool, Text
 
 from core.model import Array
 from widgets import style
+from widgets.embedding import as_item
 
 MOST_POINTS = 3000
 MARKERS = ("circle", "square", "triangle", "diamond", "inverted_triangle")
@@ -56,7 +56,7 @@ def render(
         text.update(text_font={"value": style.FONT}, x_offset=8)
     if mirrored:
         style.unsigned_ticks(figure.yaxis[0])
-    return Chart(name, caption, dict(json_item(figure)))
+    return Chart(name, caption, as_item(figure))
 
 
 def plain(text: object, longest: int = 28) -> str:
