@@ -20,22 +20,21 @@ from playwright.sync_api import Page, sync_playwright
 
 from app.pages import WIDGETS
 from benchmarks.measuring import SHARED, best_of, duration, heading, machine, row
-from tests.support.browser import PROJECTOR, launch, settled, visit
+from tests.support.browser import PROJECTOR, launch, visit
 from tests.support.server import ROOT, Server
 from tests.support.tables import small_table
 
 SLIDER_TO_PAINT = """async () => {
   const slider = [...document.querySelectorAll("input[type=range]")].find((s) => s.step < 1);
-  const readouts = document.querySelector("#readouts tbody");
+  const plots = Bokeh.index.roots.filter((view) => view.repainted);
   const times = [];
   for (let i = 1; i <= 20; i++) {
-    const painted = new Promise((done) =>
-      new MutationObserver(done).observe(readouts, { childList: true }));
+    await new Promise((rested) => setTimeout(rested, 50));
+    const painted = plots.map((view) => new Promise((done) => view.repainted.connect(done)));
     const start = performance.now();
     slider.value = +slider.min + ((slider.max - slider.min) * i) / 20;
     slider.dispatchEvent(new Event("input", { bubbles: true }));
-    await painted;
-    await Promise.all(Bokeh.index.roots.map((view) => view.ready));
+    await Promise.race([Promise.all(painted), new Promise((late) => setTimeout(late, 1000))]);
     times.push(performance.now() - start);
   }
   return times;
@@ -71,19 +70,33 @@ def write_inputs(folder: Path) -> None:
 
 
 def pages_and_commands(page: Page, server: Server, folder: Path) -> None:
+    def in_two_steps(action: Callable[[], object]) -> str:
+        start = time.perf_counter()
+        action()
+        page.wait_for_selector("#report.stale", state="detached", timeout=120_000)
+        numbers = time.perf_counter() - start
+        page.wait_for_function(
+            "document.querySelector('#report').ariaBusy === 'false'", timeout=120_000
+        )
+        return f"{duration(numbers)}; {duration(time.perf_counter() - start)}"
+
     def opened(path: str) -> str:
-        return once(lambda: visit(page, f"{server.url}/{path}"))
+        def go() -> None:
+            page.goto(f"{server.url}/{path}")
+            page.wait_for_selector("#report[aria-busy]", state="attached")
+
+        return in_two_steps(go)
 
     def uploaded(slug: str, path: Path) -> str:
         def send() -> None:
-            with page.expect_response("**/api/report/**"):
+            with page.expect_request("**/api/report/**"):
                 page.set_input_files("#files", path)
-            settled(page)
 
         visit(page, f"{server.url}/{slug}")
-        return once(send)
+        return in_two_steps(send)
 
-    row("Open a widget, cold and again", f"{opened('walk')}, {opened('walk')}", "")
+    for label in ("Open a widget, cold", "and again"):
+        row(label, once(lambda: visit(page, f"{server.url}/walk")), "")
     for slug in WIDGETS:
         delay = np.median(visit(page, f"{server.url}/{slug}").evaluate(SLIDER_TO_PAINT)) / 1000
         row(f"Slider to painted plots, `/{slug}` (median)", duration(delay), "")
@@ -139,7 +152,7 @@ def main() -> None:
     machine()
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         write_inputs(folder := Path(name))
-        heading("Feature", "Page", "Command")
+        heading("Feature", "Page (numbers; charts)", "Command")
         row("`--help`", "", command(folder, "--help"))
         row("`tables`", "", command(folder, "tables"))
         row("`simulate`, 1,000 trials", "", command(folder, "simulate", "diffusion"))

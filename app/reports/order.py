@@ -17,6 +17,7 @@ class Order:
     view: str
     query: dict[str, list[str]]
     upload: tuple[bytes, ...] = field(default=(), repr=False)  # the request's body, in pieces
+    drawn: bool = True  # False asks for the numbers alone, which are quick
 
     @property
     def table(self) -> str:

@@ -53,10 +53,11 @@ class Reply:
 
 
 class Report:
-    def __init__(self, progress: Callable[[str, float | None], None]) -> None:
-        self.progress, self.lasting = progress, True
+    def __init__(self, progress: Callable[[str, float | None], None], drawn: bool) -> None:
+        """Unless `drawn`, the charts have their places and captions but no content yet."""
+        self.progress, self.drawn, self.lasting = progress, drawn, True
         self._tables: list[dict[str, Any]] = []
-        self._charts: list[dict[str, Any]] = []
+        self._charts: list[dict[str, Any] | None] = []
 
     def section(self, doing: str, caller: Callable[[], str]) -> str:
         """Render part of a template. If it fails, its place says so and the rest goes on."""
@@ -96,7 +97,7 @@ class Report:
     def charts(self, *charts: "Chart | Sequence[Chart]") -> Markup:
         flat = [one for some in charts for one in (some if isinstance(some, Sequence) else [some])]
         first = len(self._charts)
-        self._charts += [chart.item for chart in flat]
+        self._charts += [chart.item() if self.drawn else None for chart in flat]
         return Markup(rendering.render("charts", charts=flat, first=first))
 
     def reply(self, template: str, state: Sequence[tuple[str, str]] = (), **context: Any) -> Reply:

@@ -164,7 +164,7 @@ def task_results(order: Order, report: Report) -> Reply:
 
 def build(order: Order, problem: str | None = None) -> Reply:
     """`problem` is why the table couldn't be downloaded."""
-    report = Report(progress)
+    report = Report(progress, order.drawn)
     if order.view == "task":
         return task_results(order, report)
     progress("Reading the table", None)

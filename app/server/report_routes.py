@@ -21,7 +21,7 @@ from data.source import Source
 HOLD_SECONDS = 0.7  # before a request gives up waiting and reports progress
 MOST_UPLOAD_BYTES = 8 * PAGE_LIMITS.bytes  # in memory at once, over all visitors
 LIST_BYTES = 2**20  # for the line that names an upload's files
-IGNORED = ("embed", "room", "invitation")
+IGNORED = ("embed", "room", "invitation", "quick")
 
 
 async def produce(site: Site, order: Order, place: Place) -> Reply:
@@ -35,8 +35,13 @@ async def produce(site: Site, order: Order, place: Place) -> Reply:
     return await lane.run(call, "build", order, problem, place=place)
 
 
-def key_of(order: Order) -> Hashable:
-    return order.view, urlencode(sorted(order.query.items()), doseq=True), order.version()
+def key_of(order: Order) -> tuple[Hashable, ...]:
+    return (
+        order.drawn,
+        order.view,
+        urlencode(sorted(order.query.items()), doseq=True),
+        order.version(),
+    )
 
 
 class Waiter(Handler):
@@ -98,7 +103,7 @@ class Reports(Waiter):
     def _order(self, view: str, upload: tuple[bytes, ...] = ()) -> Order:
         query = {key: values for key, values in self.query.items() if key not in IGNORED}
         table = self.last_values.get("table") or DEFAULT_TABLE.get(view, "")
-        return Order(view, query | {"table": [table]}, upload)
+        return Order(view, query | {"table": [table]}, upload, "quick" not in self.query)
 
     async def get(self, view: str) -> None:
         require(view != "task", "The task's report needs its trials.")
@@ -108,7 +113,7 @@ class Reports(Waiter):
             key = await self.stored(key_of, order)
         else:
             key = key_of(order)
-        if reply := site.jobs.cache.get(key):
+        if reply := site.jobs.cache.get((True, *key[1:])) or site.jobs.cache.get(key):
             self.send_gzipped(reply.gzipped, "application/json")
         else:
             await self.wait_for(site.jobs.start(key, lambda place: produce(site, order, place)))

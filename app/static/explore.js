@@ -5,27 +5,37 @@ import { arrival } from "./membership.js";
 import { showAnswers, whenAnswered } from "./question.js";
 import { showReport } from "./report.js";
 
+const RESEND_BYTES = 2 ** 21; // a larger upload isn't worth sending twice to get its numbers early
 const report = $("#report");
 let upload; // the visitor's files, which go with every request since the server keeps nothing
 let shown = { choices: null, state: [] };
 
-async function load(choices) {
+function load(choices) {
   const respondent = choices.get("respondent");
   for (const key of ["respondent", "embed", "room", "invitation"]) choices.delete(key);
-  const state = await showReport(report, report.dataset.view, choices, upload);
-  if (!state) return;
-  shown = { choices, state };
-  setAddress(state);
-  showAnswers();
-  if (respondent && $("#respondent")) showRespondent(respondent);
+  const { view } = report.dataset;
+  showReport(report, view, choices, {
+    body: upload,
+    quick: view === "data" && !(upload?.size > RESEND_BYTES),
+    shown(state) {
+      shown = { choices, state };
+      setAddress(state);
+      showAnswers();
+      if (respondent && $("#respondent")) showRespondent(respondent);
+    },
+  });
 }
 
-async function showRespondent(name) {
+function showRespondent(name) {
   const choices = new URLSearchParams([...shown.choices, ["respondent", name]]);
-  if (!(await showReport($("#respondent"), "respondent", choices, upload))) return;
-  if (!upload) setAddress([...shown.state, ["respondent", name]]);
-  $("#respondent").focus({ preventScroll: true });
-  $("#respondent").scrollIntoView({ behavior: calm() ? "instant" : "smooth", block: "nearest" });
+  showReport($("#respondent"), "respondent", choices, {
+    body: upload,
+    shown() {
+      if (!upload) setAddress([...shown.state, ["respondent", name]]);
+      $("#respondent").focus({ preventScroll: true });
+      $("#respondent").scrollIntoView({ behavior: calm() ? "instant" : "smooth", block: "nearest" });
+    },
+  });
 }
 
 const chosen = (submitter) => new URLSearchParams(new FormData($("#choices"), submitter));

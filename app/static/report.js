@@ -1,6 +1,6 @@
 // Ask the server for a report, show its progress, and draw its tables and charts.
 
-import { $, $$, download, on, say, swap } from "./dom.js";
+import { $, $$, download, on, say, sleep, swap } from "./dom.js";
 import { discard, embed, whenSchemeChanges } from "./plots.js";
 import { ask } from "./server.js";
 import { drawTable } from "./table.js";
@@ -55,43 +55,56 @@ const approaching = new IntersectionObserver(
   { rootMargin: "1500px" },
 );
 
-/** Resolves to the report's state once it is on the page; to null if it failed or was overtaken. */
-export async function showReport(place, view, query, body) {
-  requests.get(place.id)?.abort();
-  const request = new AbortController();
-  requests.set(place.id, request);
-  place.ariaBusy = true;
-  showProgress(body ? "Sending" : "Working");
-  let reply = null;
-  try {
-    reply = await obtain(view, query, body, request.signal);
-    say($("#problem"), null);
-  } catch (error) {
-    if (request.signal.aborted) return null;
-    say($("#problem"), error.message);
-  }
-  showProgress(null);
-  place.ariaBusy = false;
-  if (!reply) return null;
-
-  for (const chart of $$("[data-chart]", place)) {
+function fill(element, reply) {
+  for (const chart of $$("[data-chart]", element)) {
     approaching.unobserve(chart);
     if (views.has(chart)) discard(views.get(chart));
     views.delete(chart);
   }
-  swap(place, reply.html);
-  for (const table of $$("[data-table]", place)) drawTable(table, reply.tables[table.dataset.table]);
-  for (const chart of $$("[data-chart]", place)) {
-    items.set(chart, reply.charts[chart.dataset.chart]);
-    approaching.observe(chart);
+  swap(element, reply.html);
+  for (const table of $$("[data-table]", element)) drawTable(table, reply.tables[table.dataset.table]);
+}
+
+/**
+ * Show a report, and call `shown` with its state whenever it has been put on the page.
+ * Charts take far longer than numbers, so a `quick` request gets the numbers first.
+ */
+export async function showReport(element, view, query, { body, quick, shown } = {}) {
+  requests.get(element.id)?.abort();
+  const request = new AbortController();
+  requests.set(element.id, request);
+  element.ariaBusy = true;
+  element.classList.add("stale");
+  showProgress(body ? "Sending" : "Working");
+  try {
+    let html;
+    for (const suffix of quick ? ["&quick=1", ""] : [""]) {
+      const reply = await obtain(view, query + suffix, body, request.signal);
+      say($("#problem"), null);
+      element.classList.remove("stale");
+      if (reply.html !== html) {
+        fill(element, reply);
+        shown?.(reply.state);
+      }
+      html = reply.html;
+      if (reply.charts.includes(null)) continue;
+      for (const chart of $$("[data-chart]", element)) {
+        items.set(chart, reply.charts[chart.dataset.chart]);
+        approaching.observe(chart);
+      }
+      break;
+    }
+  } catch (error) {
+    if (request.signal.aborted) return;
+    say($("#problem"), error.message);
   }
-  return reply.state;
+  showProgress(null);
+  element.ariaBusy = false;
 }
 
 whenSchemeChanges(() => [...views.keys()].forEach(drawChart));
 on("click", "[data-image]", async (button) => {
   const chart = $("[data-chart]", button.closest("figure"));
-  if (!views.has(chart)) await drawChart(chart);
-  await views.get(chart).ready;
-  download(`${button.dataset.image}.png`, await views.get(chart).export("png").to_blob());
+  while (chart.isConnected && !views.get(chart)?.has_finished()) await sleep(50);
+  if (chart.isConnected) download(`${button.dataset.image}.png`, await views.get(chart).export("png").to_blob());
 });

@@ -158,4 +158,5 @@ if (!run.blocks.every(isFull)) {
   }
 }
 showScreen("results");
-await showReport($("#report"), "task", "", new Blob([JSON.stringify(run.blocks.map((block) => block.trials))]));
+const body = new Blob([JSON.stringify(run.blocks.map((block) => block.trials))]);
+await showReport($("#report"), "task", "", { body, quick: true });

@@ -15,7 +15,7 @@ const sliders = $$("#widget input[type=range]");
 const state = { seed: setup.seed, pinned: setup.pinned, played: 1, dragging: false };
 const stage = new Stage();
 const link = new Link(setup.slug, setup.token, receive, remember);
-let animation, rememberSoon, latest;
+let animation, rememberSoon;
 
 const values = () => Object.fromEntries(sliders.map((slider) => [slider.name, slider.valueAsNumber]));
 const changed = (settings) => Object.entries(settings).filter(([name, x]) => x !== setup.defaults[name]);
@@ -62,22 +62,16 @@ function receive(kind, frame) {
     say($("#status"), failed ? frame : frame.status);
   }
   if (failed) return;
-  if (kind === "pinned") stage.show(kind, frame);
-  else {
-    // Frames can come faster than the screen refreshes; only the last is drawn.
-    if (!latest) requestAnimationFrame(paint);
-    latest = frame;
-  }
+  stage.show(kind, frame);
+  if (!state.dragging) stage.fitAxes();
+  if (kind === "current") showReadouts(frame.readouts);
 }
 
-function paint() {
-  stage.show("current", latest);
-  if (!state.dragging) stage.fitAxes();
-  const rows = latest.readouts.map(([label, ...cells]) =>
+function showReadouts(readouts) {
+  const rows = readouts.map(([label, ...cells]) =>
     make("tr", {}, make("th", { scope: "row" }, label), ...cells.map((cell) => make("td", {}, cell))),
   );
   $("#readouts tbody").replaceChildren(...rows);
-  latest = null;
 }
 
 /** Call `step` with the share done, once per frame. Starting another, or `stop`, ends it. */

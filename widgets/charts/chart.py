@@ -1,7 +1,8 @@
 """Render HoloViews layers once, in the house style, as JSON that any visitor can draw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import holoviews as hv
@@ -23,19 +24,17 @@ hv.Store.set_current_backend("bokeh")
 class Chart:
     name: str  # for the image file
     caption: str  # also stands in for the image
-    item: dict[str, Any]
+    item: Callable[[], dict[str, Any]]  # the slow part, so a report's numbers can go first
 
 
-def render(
-    name: str,
-    caption: str,
-    layers: Sequence[Any],
-    x: str,
-    y: str,
-    *,
-    mirrored: bool = False,
-    **options: Any,
-) -> Chart:
+def render(name: str, caption: str, layers: Sequence[Any], x: str, y: str, **options: Any) -> Chart:
+    """`options` are HoloViews' own, and `mirrored` for an axis without signs."""
+    return Chart(name, caption, partial(_item, layers, x, y, **options))
+
+
+def _item(
+    layers: Sequence[Any], x: str, y: str, mirrored: bool = False, **options: Any
+) -> dict[str, Any]:
     options = {"show_grid": True, "show_legend": False, "xlabel": x, "ylabel": y} | options
     overlay = hv.Overlay(list(layers)).opts(responsive=True, **options)
     figure = hv.render(overlay, backend="bokeh")
@@ -56,7 +55,7 @@ def render(
         text.update(text_font={"value": style.FONT}, x_offset=8)
     if mirrored:
         style.unsigned_ticks(figure.yaxis[0])
-    return Chart(name, caption, as_item(figure))
+    return as_item(figure)
 
 
 def plain(text: object, longest: int = 28) -> str:
