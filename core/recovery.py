@@ -9,7 +9,7 @@ from scipy.special import logit
 from core import ez, unbiased
 from core.model import Array, Trials
 
-PLANNED_TRIALS = np.array([10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000])
+PLANNED_TRIALS = (10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
 PLANNED_RESPONDENTS = 1000
 
 

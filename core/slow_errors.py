@@ -22,7 +22,9 @@ def gaps(groups: Groups, resp: Array, ascending_rt: Array) -> Array:
     errors = groups[resp == 0].sizes
     enough = (errors >= MIN_ERRORS) & (errors < groups.sizes)
     used = np.flatnonzero(enough[groups.codes])
-    pairs = Groups((2 * np.cumsum(enough) - 2)[groups.codes[used]] + resp[used], 2 * enough.sum())
+    pairs = Groups(
+        (2 * np.cumsum(enough) - 2)[groups.codes[used]] + resp[used], 2 * int(enough.sum())
+    )
     medians = pairs.quantiles(ascending_rt[used], 0.5)
     result = np.full(groups.count, np.nan)
     # Rounding keeps equal medians equal, whichever sums produced them.

@@ -13,7 +13,7 @@ from app import pages
 from app.choices import spell
 from app.reports.form import Form
 from app.reports.order import Order
-from app.reports.report import Reply, Report
+from app.reports.report import HEADINGS, Reply, Report
 from app.results import Analysed, Fitted
 from app.server.workers import progress
 from core import crossed, ez
@@ -143,9 +143,7 @@ def task_results(order: Order, report: Report) -> Reply:
         which = (own.trials["instruction"] == instruction).to_numpy()
         if estimated:
             intervals = ez.bootstrap(own.resp[which], own.rt[which], np.random.default_rng(0))
-            rows += [
-                (label, instruction, cell[p], *intervals[p]) for p, label in ez.PARAMETERS.items()
-            ]
+            rows += [(HEADINGS[p], instruction, cell[p], *intervals[p]) for p in ez.PARAMETERS]
             sliders = {
                 s.name: s.nearest(cell[s.name]) for s in walk.WIDGET.sliders if s.name in cell
             }
@@ -156,7 +154,9 @@ def task_results(order: Order, report: Report) -> Reply:
         trials=trials,
         selected=selected,
         own=own,
-        estimates=estimates.sort_values("parameter", kind="stable"),
+        estimates=estimates.sort_values(
+            "parameter", key=lambda names: names.str.lower(), kind="stable"
+        ),
         links=links,
         draw=analysis_charts,
     )

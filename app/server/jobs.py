@@ -15,7 +15,7 @@ from core.model import InputError
 
 MOST_JOBS = 128  # waiting or running
 CACHE_BYTES = 128 * 2**20
-PATIENCE = 15  # seconds after which a job that nobody asks about is dropped
+PATIENCE = 4  # seconds after which a job that nobody asks about is dropped
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import math
 import os
 import re
 import secrets
@@ -50,7 +51,7 @@ async def _run(options: Namespace) -> None:
     site = Site(prefix, Hosts(options.public_host), key, assets.build())
     server = _server(site, options)
     server.start()
-    PeriodicCallback(site.jobs.sweep, 2000).start()
+    PeriodicCallback(site.jobs.sweep, 1000).start()
     for page in pages.LESSON:
         rendering.prose(page.slug)
     for slug, widget in pages.WIDGETS.items():
@@ -151,7 +152,9 @@ async def _warm_up(site: Site) -> None:
         job = site.jobs.start(
             report_routes.key_of(order), partial(report_routes.produce, site, order)
         )
+        job.asked = math.inf  # no visitor asks after it, and it is wanted all the same
         await job.done.wait()
+        site.jobs.drop(job)
     for eta in recovery.ETA.positions():
         request = wire.Request(recovery.WIDGET.defaults | {"eta": eta})
         await site.lanes.sliders.run(link.answer, "recovery", request)

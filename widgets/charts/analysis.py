@@ -89,7 +89,9 @@ def observed_against_predicted(table: pd.DataFrame, outcomes: pd.Series, source:
         layers.append(points.opts(color=colour, marker=marker, size=11, alpha=0.85))
         if "observed_se" in rows:
             bars = hv.ErrorBars((rows["predicted"], rows["observed"], rows["observed_se"]))
-            layers.append(bars.opts(color=colour, lower_head=None, upper_head=None))
+            layers.append(
+                bars.opts(line_color=colour, line_width=2, lower_head=None, upper_head=None)
+            )
     return render(
         "quantiles",
         f"The 10, 30, 50, 70 and 90% quantiles of time by condition, observed against {source}. "
@@ -144,7 +146,8 @@ def histogram(title: str, trials: pd.DataFrame, cell: pd.Series, longest: float)
         "Density (per s)",
         mirrored=True,
         show_legend=True,
-        legend_position="top_right",
+        legend_position="top",
+        legend_cols=2,
     )
 
 

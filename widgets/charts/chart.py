@@ -148,4 +148,5 @@ def estimates_by_condition(
     ]
     summary = "; ".join(f"{names[i]}: {median:.3g}" for i, median in medians.iloc[:8].items())
     caption = f"{label} by respondent. The bars are medians ({summary or 'none estimated'}).{note}"
-    return render(name, caption, layers, plain(axis), label, ylim=limits(y), **ticks(names))
+    span = limits(np.append(y, 0), 0.04)  # from zero, or every parameter would seem to move alike
+    return render(name, caption, layers, plain(axis), label, ylim=span, **ticks(names))

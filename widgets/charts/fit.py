@@ -65,7 +65,7 @@ def _by_condition(rows: pd.DataFrame, by: Sequence[str], label: str) -> Chart:
                     color=look["color"], line_dash="solid" if is_data else "dashed"
                 ),
                 hv.ErrorBars((*points, group[f"{source}_se"].fillna(0))).opts(
-                    color=look["color"], line_width=2, lower_head=None, upper_head=None
+                    line_color=look["color"], line_width=2, lower_head=None, upper_head=None
                 ),
                 hv.Scatter(points, label=prefix + word).opts(
                     size=10, fill_color=look["color"] if is_data else style.SURFACE, **look
