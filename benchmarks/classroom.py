@@ -212,6 +212,11 @@ async def under_load(server: Server) -> None:
         "All dragging flat out",
         f"{percentiles(delays)}; {right} of {CLASS} end on their last value",
     )
+    visitors += (await joined(server, Visitor, 2 * CLASS))[0]
+    row(
+        "300 students, two changes a second each",
+        percentiles(await dragging(visitors, SECONDS, 0.5)),
+    )
     for visitor in visitors[1:]:
         visitor.leave()
 

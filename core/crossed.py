@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse
+import scipy  # its submodules load on first use, which spares every other command
 from scipy.special import logit
 
 from core import ez
@@ -82,7 +82,7 @@ class Crossing:
         """The cells' values as a matrix, sparse if most cells are empty."""
         if len(values) == self.shape[0] * self.shape[1]:
             return values.reshape(self.shape)
-        table = sparse.csr_array((values, self.columns, self._row_starts), shape=self.shape)
+        table = scipy.sparse.csr_array((values, self.columns, self._row_starts), shape=self.shape)
         return table.toarray() if self._dense else table
 
 
@@ -95,7 +95,7 @@ def _best_effects(fit: Callable[[Array], tuple[float, Effects]], crossing: Cross
     scale = 1 / np.sqrt(crossing.shape)
     first = fit(np.array([1.0, 1.0]))[1]
     start = np.clip([np.std(first.large), np.std(first.small)], 0.05, 3)
-    best = optimize.minimize(
+    best = scipy.optimize.minimize(
         lambda x: fit(np.exp(x * scale))[0],
         np.log(start) / scale,
         method="L-BFGS-B",

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import scipy
 from scipy.special import ive, j1, jn_zeros
 
 from core.model import Array
@@ -34,14 +35,12 @@ def _by_saddle_point(u: Array) -> Array:
 @cache
 def _remainder() -> Array:
     """Cubic coefficients of the remainder, in equal pieces of u / (1 + u)."""
-    from scipy.interpolate import CubicSpline  # slow to import, and only this model needs it
-
     s = np.arange(1, PIECES) / PIECES
     u = s / (1 - s)
     exact = np.concatenate([_by_saddle_point(u[u < 0.05]), _by_series(u[u >= 0.05])])
     first_zero = np.sqrt(2 * DECAY)
     values = np.concatenate([[0], exact - _shape(u), [np.log(first_zero / j1(first_zero))]])
-    return np.asarray(CubicSpline(np.arange(PIECES + 1), values).c)
+    return np.asarray(scipy.interpolate.CubicSpline(np.arange(PIECES + 1), values).c)
 
 
 def log_density(u: Array) -> tuple[Array, Array]:

@@ -124,6 +124,7 @@ def _finest_useful_cells(
 def _resample(totals: Array, seed: int) -> tuple[float, float]:
     rng, count = np.random.default_rng(seed), totals.shape[1]
     draws = [block.stop - block.start for block in blocks(RESAMPLES, max(1, 2**16 // count))]
-    sums = np.hstack([totals[:, rng.integers(count, size=(n, count))].sum(axis=2) for n in draws])
-    low, high = np.expm1(np.quantile(sums[0] / sums[1], [LEVEL / 2, 1 - LEVEL / 2]))
+    pairs = totals[0] + 1j * totals[1]  # one look-up fetches both
+    sums = np.concatenate([pairs[rng.integers(count, size=(n, count))].sum(axis=1) for n in draws])
+    low, high = np.expm1(np.quantile(sums.real / sums.imag, [LEVEL / 2, 1 - LEVEL / 2]))
     return float(low), float(high)

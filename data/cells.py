@@ -43,11 +43,12 @@ class Column:
     @cached_property
     def _numbers(self) -> Array:
         text = self._plain
-        if not text.str.match(NUMBER).all():
+        is_number = text.str.match(NUMBER)
+        if not is_number.all() or (text.str.len() == 3).any():  # three digits may hint at thousands
             text = text.str.replace("−", "-").str.replace(r"\s*(ms|s|sec)$", "", regex=True)
-            text = text.str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True)
-        text = _with_decimal_points(text)
-        numbers = text.where(text.str.match(NUMBER)).astype("float64[pyarrow]")
+            text = _with_decimal_points(text.str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True))
+            is_number = text.str.match(NUMBER)
+        numbers = text.where(is_number).astype("float64[pyarrow]")
         numbers = numbers.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
@@ -76,15 +77,13 @@ class Column:
         return list(self.answers[present].unique())
 
     def labels(self, *, merge: bool = True) -> pd.Categorical:
-        """In natural order. With `merge`, "Speed." and "speed" are one, as most often spelled.
+        """In natural order. With `merge`, "Speed." is "speed" and 1.0 is 1, as most often spelled.
 
         Labels of one or two letters stay apart: "Aa" and "AA" may well be different conditions.
         """
         text = self.values.where(self.values != "", BLANK_LABEL)
         key = (
-            text.str.lower().str.removesuffix(".").where(text.str.len() > 2, text)
-            if merge
-            else text
+            canonical(text).str.removesuffix(".").where(text.str.len() > 2, text) if merge else text
         )
         codes, _ = pd.factorize(key)
         commonest_first = np.argsort(-np.bincount(self.codes), kind="stable")

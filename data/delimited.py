@@ -49,7 +49,7 @@ class Sheet:
 def parse(name: str, text: str) -> Sheet:
     text = text.lstrip("\ufeff").rstrip("\x1a")
     require(bool(text) and not text.isspace(), "the file is empty.")
-    require("\0" not in text, "this isn't a text table. Use CSV, TSV, gzip, xlsx or Parquet.")
+    require("\0" not in text, "it holds NUL bytes, so it isn't a text table. Save it as CSV.")
     sample = list(islice(io.StringIO(text[: 2 * LONGEST_LINE], newline=""), SAMPLE_LINES))
     require(
         max(map(len, sample)) < LONGEST_LINE, "a line is over 1 MB long, so this isn't a table."

@@ -6,6 +6,9 @@ import os
 if hasattr(os, "nice"):
     os.nice(19)  # the server's sliders come first
 
+import scipy.interpolate
+import scipy.optimize  # noqa: F401
+
 import app.reports.views  # noqa: F401
 
 gc.freeze()  # keeps these pages shared between the workers

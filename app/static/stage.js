@@ -1,6 +1,6 @@
 // A widget's plots: built once from the server's JSON, then fed each frame's series.
 
-import { $$ } from "./dom.js";
+import { $, $$ } from "./dom.js";
 import { discard, embed, whenSchemeChanges } from "./plots.js";
 
 const PINNED = "pinned:";
@@ -22,6 +22,7 @@ export class Stage {
       this.#named = this.#views.flatMap(({ model }) => [...model.references()].filter((part) => part.name));
       for (const kind in this.#frames) this.show(kind, this.#frames[kind]);
       this.fitAxes();
+      $(".stage").classList.add("drawn");
     };
     whenSchemeChanges(build);
     await build();

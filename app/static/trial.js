@@ -4,6 +4,7 @@ import { $, on, sleep } from "./dom.js";
 import { Dots } from "./dots.js";
 
 const FIXATION_MS = [250, 450];
+const LATE_MS = 4;
 const KEYS = { ArrowLeft: "left", f: "left", F: "left", ArrowRight: "right", j: "right", J: "right" };
 
 const canvas = $(".aperture canvas");
@@ -38,8 +39,8 @@ export async function runTrial({ coherence, direction }, deadline) {
     const show = (now) => {
       if (now - onset > 1000 * deadline) return finish(null);
       if (now >= due) {
-        onset ??= now;
-        dots.draw(now - onset);
+        dots.draw(now - (onset ?? now));
+        onset ??= Math.max(now, performance.now() - LATE_MS); // a frame drawn late is shown late
         canvas.dataset.showing = direction;
       }
       frame = requestAnimationFrame(show);

@@ -17,7 +17,7 @@ def test_a_hundred_students_submit_at_once_and_the_pool_shows_the_instructions_e
     def take_part(seed):
         rng, student = np.random.default_rng(seed), room.student()
         v, caution = rng.normal(1.6, 0.25), rng.uniform(0.9, 1.1)
-        for i, instruction in enumerate(task.ORDERS[student.joined.json()["number"] % 2]):
+        for i, instruction in enumerate(task.ORDERS[seed % 2]):
             trials = task_block(
                 instruction, rng, v, caution * {"speed": 0.9, "accuracy": 1.5}[instruction]
             )

@@ -9,7 +9,6 @@ import pytest
 import requests
 from tornado.httpclient import HTTPClientError
 
-from app.pages import LESSON
 from app.server import jobs, workers
 from app.server.access import Hosts
 from tests.support.server import ROOT, Server, table_in
@@ -84,22 +83,24 @@ def test_a_browser_cant_change_its_sessions_document(server):
     assert (before["title"], len(before["roots"])) == (after["title"], len(after["roots"]))
 
 
-def test_every_link_in_the_prose_leads_to_a_page_that_accepts_its_settings(server):
-    for slug in ["", *(page.slug for page in LESSON)]:
-        for link in set(
-            re.findall(r'<a href="([a-z][^"#]*)', requests.get(f"{server.url}/{slug}").text)
-        ):
-            response = requests.get(f"{server.url}/{link.replace('&amp;', '&')}")
-            assert response.ok and 'role="note"' not in response.text, link
+def test_every_link_in_the_prose_and_the_manual_has_settings_that_its_page_accepts(server):
+    texts = [*ROOT.glob("app/prose/*.md"), ROOT / "docs/teaching.md"]
+    found = re.findall(
+        r"\]\((?:http://localhost:5006/)?(\w+)\??([^)#.]*(?:\.\d[^)#.]*)*)[)#]",
+        "".join(path.read_text() for path in texts),
+    )
+    assert len(set(found)) > 30
+    for slug, query in set(found):
+        page = requests.get(f"{server.url}/{slug}?{query}")
+        assert page.ok and 'role="note"' not in page.text, (slug, query)
+        if slug in ("data", "fit") and re.search("speed_acc|rr98|kvam", query):
+            assert not re.search('role="(note|alert)"', server.report(slug, query).json()["html"])
 
 
-@pytest.mark.parametrize(
-    "path", ["nothing", "walk/autoload.js", "static/js/bokeh.min.js", "components/x"]
-)
-def test_no_stock_page_is_reachable(server, path):
+@pytest.mark.parametrize("path", ["nothing", "walk/autoload.js", "walk/metadata", "components/x"])
+def test_none_of_panels_stock_pages_is_reachable(server, path):
     response = requests.get(f"{server.url}/{path}")
-    assert response.status_code == 404 or response.headers["Cache-Control"] == "no-store"
-    assert "cdn." not in response.text[:2000]
+    assert response.status_code == 404 and "There is no page here" in response.text
 
 
 def test_a_catalogue_result_is_computed_once_and_a_table_downloaded_once(tmp_path, irw):

@@ -111,7 +111,9 @@ def test_markup_in_cells_headers_and_file_names_stays_text(server, page, slug):
 
     chart = page.locator("[data-chart]").first
     chart.scroll_into_view_if_needed()
-    page.wait_for_timeout(500)
+    page.wait_for_function(
+        "Bokeh.index.roots.some((v) => v.el.closest('[data-chart=\"0\"]') && v.has_finished())"
+    )
     x, y = page.evaluate(
         """(markup) => {
           const view = Bokeh.index.roots.find((v) => v.el.closest("[data-chart='0']"));

@@ -76,7 +76,9 @@ def test_the_race_takes_its_drifts_from_the_address(server, page):
 def test_play_lands_the_trials_gradually(server, page):
     status = visit(page, f"{server.url}/walk").get_by_role("status")
     page.get_by_role("button", name="Play").click()
-    expect(status).to_contain_text(re.compile(r"Of \d{3} simulated"))
+    page.wait_for_function(
+        r"/Of \d{3} simulated/.test(document.getElementById('status').innerText)"
+    )
     expect(status).to_contain_text("Of 1,500 simulated")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 

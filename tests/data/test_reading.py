@@ -168,6 +168,11 @@ def test_what_cant_be_read_for_certain_is_refused_with_the_cause(content, cause)
         read(content)
 
 
+def test_a_respondent_saved_as_1_and_as_1_point_0_is_one_respondent():
+    files = {"a.csv": csv(CLEAN.assign(id=1)), "b.csv": csv(CLEAN.head().assign(id=1.0))}
+    assert list(read(files).trials["id"].cat.categories) == ["1"]
+
+
 def test_every_dropped_row_is_counted_by_reason():
     table = read(
         "Title\n" + TEXT + "p3,x,1,,speed\np3,x,1,timeout,speed\np3,x,NA,0.5,speed\n,x,1,0.5\n"

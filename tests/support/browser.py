@@ -22,9 +22,7 @@ def visit(page, url):
     page.goto(url)
     if page.locator("#widget").count():
         expect(page.locator("#readouts tbody tr").first).to_be_visible()
-        page.wait_for_function(
-            "Bokeh.index.roots.length > document.querySelectorAll('.stage .plot').length"
-        )
+        page.locator(".stage.drawn").wait_for()
     elif page.locator("#report[data-view]").count():
         settled(page)
     return page
