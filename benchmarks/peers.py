@@ -199,7 +199,9 @@ def two_boundary_fit() -> None:
             )
         )
         exact = Diffusion(
-            at["v"], np.where(columns["hurried"], at["fast"], at["careful"]), ter=at["ter"]
+            at["drift"],
+            np.where(columns["hurried"], at["fast"], at["careful"]),
+            ter=at["nondectime"],
         )
         return -np.log(
             0.98 * exact.pdf(columns["rt"], columns["resp"]) + 0.01 / columns["rt"].max()

@@ -129,7 +129,7 @@ def _unit_table(kappa: float, points: int) -> tuple[Array, Array, Array]:
 
 def _sample_unit_times(kappa: float, n: int, rng: np.random.Generator) -> Array:
     u, _, cumulative = _unit_table(kappa, grid_points(n))
-    return invert(cumulative, u, rng.random(n))
+    return invert(cumulative, u, rng.random(n), reuse=True)
 
 
 def _sample_per_trial(kappa: Array, rng: np.random.Generator) -> Array:

@@ -109,7 +109,7 @@ class Diffusion:
         require_trial_count(n, common_shape(*self._parameters))
         walk = self.v, self.alpha, self.z, self.eta, self.sz
         if common_shape(*walk) == ():
-            decisions = self.table(grid_points(n)).trials(rng.random(n))
+            decisions = self.table(grid_points(n)).trials(rng.random(n), reuse=True)
         else:
             decisions = _sample_per_trial(rng, *(np.broadcast_to(x, n) for x in walk))
         rt = decisions.rt
@@ -194,7 +194,7 @@ def _sample_per_trial(
         v = v + eta * rng.standard_normal(n)
     if sz.any():
         z = np.clip(z + sz * (rng.random(n) - 0.5), 1e-12, 1 - 1e-12)
-    resp, rt = np.empty(n, dtype=np.int64), np.empty(n)
+    resp, rt = np.empty(n, dtype=np.int8), np.empty(n)
     for block in blocks(n):
         pull, start = v[block] * alpha[block], z[block]
         resp[block] = correct = rng.random(len(pull)) < _reaches_upper(pull, start)

@@ -53,7 +53,7 @@ class DecisionTable:
         """Quantiles of decision time among trials with this response."""
         return np.interp(p * self.cumulative[resp, -1], self.cumulative[resp], self.times)
 
-    def trials(self, uniforms: Array) -> Trials:
+    def trials(self, uniforms: Array, reuse: bool = False) -> Trials:
         """Map uniforms to trials: from slow errors through the fastest trials to slow corrects.
 
         The map is continuous in the parameters, so with the same uniforms histograms morph.
@@ -61,5 +61,5 @@ class DecisionTable:
         errors, corrects = self.cumulative
         cumulative = errors[-1] + np.concatenate([-errors[::-1], corrects])
         signed_times = np.concatenate([-self.times[::-1], self.times])
-        signed = invert(cumulative / cumulative[-1], signed_times, uniforms)
-        return Trials((signed > 0).astype(np.int64), np.abs(signed, out=signed))
+        signed = invert(cumulative / cumulative[-1], signed_times, uniforms, reuse)
+        return Trials((signed > 0).view(np.int8), np.abs(signed, out=signed))

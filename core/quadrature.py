@@ -20,7 +20,7 @@ def log_grid(first: float, last: float, points: int) -> Array:
 
 def grid_points(trials: int) -> int:
     """A grid fine enough that its error lies far below the sampling noise of so many trials."""
-    return min(max(trials // 200, 320), 8192)
+    return min(max(trials // 400, 320), 8192)
 
 
 def cumulate(density: Array, times: Array) -> Array:
@@ -32,19 +32,21 @@ def cumulate(density: Array, times: Array) -> Array:
     return np.cumsum(steps, axis=-1)
 
 
-def invert(cumulative: Array, values: Array, uniforms: Array) -> Array:
+def invert(cumulative: Array, values: Array, uniforms: Array, reuse: bool = False) -> Array:
     """Linear interpolation of `values` at `uniforms`, for a cumulative that runs from 0 to 1.
 
-    Large samples skip most of the binary search with a guide table (Chen & Asau, 1974).
+    Large samples skip most of the binary search with a guide table (Chen & Asau, 1974). With
+    `reuse`, the result may take the memory of `uniforms`.
     """
-    bins = 16 * len(cumulative)
-    if len(uniforms) < 2 * bins:
+    bins = min(32 * len(cumulative), len(uniforms))
+    if bins < 3 * len(cumulative):
         return np.interp(uniforms, cumulative, values)
     bin_of_knot = (cumulative * bins).astype(np.intp)
     guide = np.cumsum(np.bincount(bin_of_knot)) - 1  # the last knot before each bin
     guide[bin_of_knot] = -1  # a bin with a knot inside still needs the search
     slope = np.diff(values) / np.maximum(np.diff(cumulative), 1e-200)
-    offset, result = values[:-1] - slope * cumulative[:-1], np.empty(len(uniforms))
+    offset = values[:-1] - slope * cumulative[:-1]
+    result = uniforms if reuse else np.empty(len(uniforms))
     for block in blocks(len(uniforms)):
         some = uniforms[block]
         knot = guide[(some * bins).astype(np.intp)]
