@@ -30,7 +30,7 @@ class Cluster:
         )
         for documented, replica in zip((":5011", ":5012"), self.replicas, strict=True):
             site = site.replace(documented, f":{replica.port}")
-        site = site.replace("access_log off;", "add_header X-Replica $upstream_addr;")
+        site = site.replace("access_log off;", "add_header X-Replica $upstream_addr always;")
         paths = "".join(
             f"{kind}_temp_path {folder};"
             for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -78,3 +78,10 @@ def test_two_replicas_under_a_prefix_share_a_room_and_outlive_a_kill(cluster, ne
         assert all(s.post(f"{room.url}/blocks", json=BLOCK | {"block": block}).ok for s in students)
     expect(desk.locator(".stats")).to_contain_text("finished24")
     assert requests.get(cluster.url).url == f"{cluster.url}/"
+
+
+def test_an_embedded_widget_stays_on_one_replica_without_cookies(cluster, page):
+    with page.expect_websocket() as opened:
+        visit(page, f"{cluster.url}/walk?embed=1")
+    addresses = [page.url, opened.value.url.replace("ws", "http", 1)] * 10
+    assert len({requests.get(address).headers["X-Replica"] for address in addresses}) == 1
