@@ -71,7 +71,7 @@ class Mirrored:
                 f"{outcome} density": marks.xy(times, sign * self.table.density[resp, :shown]),
                 f"{outcome} median": marks.xy([median, median], [0, sign * 100]),
                 f"{outcome} share": marks.label(
-                    WINDOW, sign * height, f"{text}, {late:,} off the axis" if late else text
+                    WINDOW, sign * height, f"{text}\n{late:,} off the axis" if late else text
                 ),
             }
         exact = self.exact_medians
